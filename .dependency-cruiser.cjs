@@ -1,0 +1,35 @@
+// Each layer imports only from the layers before it. Type-only imports are exempt.
+const layers = ['spec', 'errors', 'types', 'runtime', 'devices', 'queue|memory|program|context'];
+const addOns = 'algorithms|pool|tune';
+const under = (names) => `^lib/(${names})[/.]`;
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    ...layers.map((layer, index) => ({
+      name: `${layer} imports upward`,
+      severity: 'error',
+      from: { path: under(layer) },
+      to: { path: under([...layers.slice(index + 1), addOns, 'cli', 'index'].join('|')) },
+    })),
+    {
+      name: 'subpaths use the public API alone',
+      severity: 'error',
+      from: { path: under(addOns) },
+      to: { path: under([...layers, 'cli'].join('|')) },
+    },
+    {
+      name: 'the root import loads no subpath',
+      severity: 'error',
+      from: { path: '^lib/index' },
+      to: { path: under(`${addOns}|cli`) },
+    },
+    {
+      name: 'only the runtime loads the addon',
+      severity: 'error',
+      from: { path: '^lib/', pathNot: under('runtime') },
+      to: { path: '^lib/runtime/addon|node-gyp-build' },
+    },
+  ],
+  options: { tsConfig: { fileName: 'tsconfig.json' }, doNotFollow: { path: 'node_modules' } },
+};

@@ -1,0 +1,1 @@
+export { OpenCLError } from './errors/opencl-error';

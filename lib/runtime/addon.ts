@@ -1,0 +1,86 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import type { FunctionName } from '../spec/functions';
+
+/** A native table of handles, with the library whose functions act on them. */
+export type Scope = { readonly scope: unique symbol };
+
+/** A loaded function table, and its platforms when it is a vendor's library rather than the loader. */
+export interface LoadedLibrary {
+  readonly index: number;
+  readonly platforms: bigint[];
+}
+
+/** The flat functions of native/binding. */
+export interface Addon {
+  readonly functions: readonly FunctionName[];
+
+  /** Sets where jobs report (with their id) and where engines ring (with id 0). */
+  listen(listener: (id: number, result: unknown) => void): void;
+  keepAlive(on: boolean): void;
+  /** Stops submitting, so that the process can end while a driver is busy. */
+  prepareExit(code: number): void;
+
+  /** A job that yields a `LoadedLibrary`, or the system's reason as a string. */
+  load(job: number, path: string, asVendor: boolean): void;
+  openScope(library: number, exclusive: boolean): Scope;
+  /** Runs a record now, and leaves its body in place as the driver left it. */
+  call(scope: Scope, record: Uint32Array): number;
+  /** A job that yields the status and the body. */
+  callLater(job: number, scope: Scope, record: Uint32Array): void;
+  /** Takes over one reference to an object. `maker` is any function that returns its kind. */
+  adopt(scope: Scope, id: number, maker: number, pointer: bigint): void;
+  pointer(scope: Scope, id: number): bigint;
+
+  startEngine(scope: Scope, ring: Int32Array, spinMicros: number, useCallbacks: boolean): void;
+  /** A job that ends when all that can finish has finished and every handle is released. */
+  stopEngine(job: number, scope: Scope): void;
+  /** Empties the ring, adds a record too long for it, and wakes the submit thread. */
+  flush(scope: Scope, record?: Uint32Array): void;
+  /** Fills `into` with reports and returns the number of words. */
+  collect(scope: Scope, into: Float64Array): number;
+  /** Holds this thread until the engine's serial differs from `seen`, or the time is up. */
+  awaitReport(scope: Scope, seen: number, spinMicros: number, sleepMicros: number): boolean;
+
+  allocate(scope: Scope, id: number, bytes: number): boolean;
+  /** Copies between an array and a handle's memory for at most `micros`; returns the bytes done, or -1 if the array is too short. */
+  copy(
+    scope: Scope,
+    id: number,
+    offset: number,
+    array: Uint8Array,
+    start: number,
+    bytes: number,
+    toArray: boolean,
+    micros: number,
+  ): number;
+  /** An ArrayBuffer over a handle's memory, which it keeps allocated; `undefined` where the runtime forbids that. */
+  view(scope: Scope, id: number, offset: number, bytes: number): ArrayBuffer | undefined;
+  /** Returns false if the buffer was detached already. */
+  detach(buffer: ArrayBuffer): boolean;
+
+  watch(id: number, object: object): void;
+  unwatch(id: number): void;
+  /** The ids of watched objects that have been collected. Unlike `WeakRef`, this works within one turn. */
+  sweep(): number[];
+  adjustExternalMemory(bytes: number): void;
+}
+
+let loaded: Addon | undefined;
+let indexes: Map<FunctionName, number> | undefined;
+
+/** The addon, loaded at first use so that importing the package stays quick and always succeeds. */
+export function addon(): Addon {
+  return (loaded ??= load());
+}
+
+function load(): Addon {
+  const require = createRequire(__filename);
+  const find = require('node-gyp-build') as (root: string) => Addon;
+  return find(dirname(require.resolve('opencl-ts/package.json')));
+}
+
+export function functionIndex(name: FunctionName): number {
+  indexes ??= new Map(addon().functions.map((each, index) => [each, index]));
+  return indexes.get(name)!;
+}

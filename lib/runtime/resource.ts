@@ -1,0 +1,62 @@
+import { DESCRIPTION } from '../errors/misuse';
+import { type Lease, track, untrack } from './tracker';
+
+/** What every object of the library shares: `dispose()`, `using` and `await using`. */
+export abstract class Resource implements Disposable, AsyncDisposable {
+  /** @internal Whether `dispose()` was called on this object itself. */
+  ended = false;
+  private released: Promise<void> | void = undefined;
+  private lease: Lease | undefined;
+
+  /** @internal `parent` is the object whose disposal also disposes this one. */
+  constructor(private readonly parent?: Resource) {}
+
+  /** Whether this object, or the object that owns it, has been disposed. */
+  get disposed(): boolean {
+    return this.ended || (this.parent?.disposed ?? false);
+  }
+
+  /**
+   * Makes this object unusable now and releases it once the work that uses it has finished.
+   * It never waits, and repeating it is harmless.
+   */
+  dispose(): void {
+    if (this.ended || !this.lease) return;
+    this.ended = true;
+    untrack(this.lease);
+    this.released = this.lease.release();
+  }
+
+  /** Called by `using`; the same as {@link dispose}. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Called by `await using`: disposes, then waits until the work that uses this object has finished. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.dispose();
+    await this.drained?.();
+    await this.released;
+  }
+
+  /** @internal Resolves when no queued work uses this object. */
+  protected drained?(): Promise<void>;
+
+  /** @internal What this object is, in a message: `a CommandQueue`. */
+  abstract get [DESCRIPTION](): string;
+
+  /**
+   * @internal Says how to release this object, on `dispose()` or when it is collected. So `release` must
+   * not refer to the object itself. An object that never calls this ignores `dispose()`.
+   */
+  protected own(kind: string, bytes: number, release: Lease['release']): void {
+    this.lease = track(this, kind, bytes, release);
+  }
+
+  /** @internal Throws unless this object is usable. */
+  checkAlive(): void {
+    if (!this.disposed) return;
+    const why = this.ended ? 'has been disposed' : `was disposed with ${this.parent![DESCRIPTION]}`;
+    throw new TypeError(`Cannot use ${this[DESCRIPTION]} that ${why}`);
+  }
+}

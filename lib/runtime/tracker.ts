@@ -1,0 +1,90 @@
+// Garbage collection as the backstop for objects that were never disposed.
+import { createRequire } from 'node:module';
+import { addon } from './addon';
+import { nextId } from './call';
+
+/** What remains of an object after it has been collected: enough to release what it held. */
+export interface Lease {
+  readonly id: number;
+  readonly kind: string;
+  readonly bytes: number;
+  /** Never throws, and a promise that it returns never rejects. */
+  readonly release: () => Promise<void> | void;
+}
+
+/** Live objects and bytes below which no collection is forced. */
+const FLOOR = { count: 20_000, bytes: 2 ** 30 };
+/** V8 hears of device bytes in steps, since each report can start a collection. */
+const REPORT_STEP = 16 * 2 ** 20;
+
+const leases = new Map<number, Lease>();
+const ceiling = { ...FLOOR };
+let liveBytes = 0;
+let reportedBytes = 0;
+let sentinelAlive = false;
+let collectGarbage: (() => void) | undefined;
+
+// One throwaway object tells us of each major collection, which is cheaper than registering every object.
+const collections = new FinalizationRegistry<undefined>(() => {
+  sentinelAlive = false;
+  sweep();
+  if (leases.size > 0) plantSentinel();
+});
+
+function plantSentinel(): void {
+  if (!sentinelAlive) collections.register({}, undefined);
+  sentinelAlive = true;
+}
+
+export function track(object: object, kind: string, bytes: number, release: Lease['release']): Lease {
+  // Finalizers wait for the event loop, so a loop that never yields is swept from here.
+  if (leases.size > ceiling.count || liveBytes > ceiling.bytes) reclaim();
+  const lease = { id: nextId(), kind, bytes, release };
+  leases.set(lease.id, lease);
+  addon().watch(lease.id, object);
+  account(bytes);
+  plantSentinel();
+  return lease;
+}
+
+export function untrack(lease: Lease): void {
+  leases.delete(lease.id);
+  addon().unwatch(lease.id);
+  account(-lease.bytes);
+}
+
+/** Collects garbage now and releases every object that was forgotten. */
+export function reclaim(): void {
+  (collectGarbage ??= exposeCollector())();
+  sweep();
+}
+
+function sweep(): void {
+  for (const id of addon().sweep()) {
+    const lease = leases.get(id);
+    if (!lease) continue;
+    untrack(lease);
+    void lease.release();
+  }
+  ceiling.count = FLOOR.count + leases.size * 2;
+  ceiling.bytes = FLOOR.bytes + liveBytes * 2;
+}
+
+function account(bytes: number): void {
+  liveBytes += bytes;
+  if (Math.abs(liveBytes - reportedBytes) < REPORT_STEP) return;
+  const change = liveBytes - reportedBytes;
+  reportedBytes = liveBytes;
+  addon().adjustExternalMemory(change);
+}
+
+function exposeCollector(): () => void {
+  if (globalThis.gc) return globalThis.gc;
+  const require = createRequire(__filename);
+  const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
+  const { runInNewContext } = require('node:vm') as typeof import('node:vm');
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc') as () => void;
+  setFlagsFromString('--no-expose-gc');
+  return collect;
+}

@@ -1,0 +1,6 @@
+export type * from './element';
+export { fromHalf, toHalf } from './half';
+export { type Layout, layoutOf, layoutOfArray } from './layout';
+export type { Parameter, ParameterKind } from './parameter';
+export { struct, type Struct } from './struct';
+export type { FieldAt, FieldPath, StructArray, StructField } from './struct-array';

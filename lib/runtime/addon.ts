@@ -15,11 +15,9 @@ export interface LoadedLibrary {
 export interface Addon {
   readonly functions: readonly FunctionName[];
 
-  /** Sets where jobs report (with their id) and where engines ring (with id 0). */
-  listen(listener: (id: number, result: unknown) => void): void;
   keepAlive(on: boolean): void;
-  /** Stops submitting, so that the process can end while a driver is busy. */
-  prepareExit(code: number): void;
+  /** Lets the process end cleanly while a driver is busy. */
+  guardExit(): void;
 
   /** A job that yields a `LoadedLibrary`, or the system's reason as a string. */
   load(job: number, path: string, asVendor: boolean): void;
@@ -37,7 +35,7 @@ export interface Addon {
   stopEngine(job: number, scope: Scope): void;
   /** Empties the ring, adds a record too long for it, and wakes the submit thread. */
   flush(scope: Scope, record?: Uint32Array): void;
-  /** Fills `into` with reports and returns the number of words. */
+  /** Returns how many words of reports there are, and moves them to `into` if they fit. */
   collect(scope: Scope, into: Float64Array): number;
   /** Holds this thread until the engine's serial differs from `seen`, or the time is up. */
   awaitReport(scope: Scope, seen: number, spinMicros: number, sleepMicros: number): boolean;
@@ -54,6 +52,8 @@ export interface Addon {
     toArray: boolean,
     micros: number,
   ): number;
+  /** Backs a fresh array with pages for at most `micros`; returns the bytes done. */
+  populate(array: Uint8Array, micros: number): number;
   /** An ArrayBuffer over a handle's memory, which it keeps allocated; `undefined` where the runtime forbids that. */
   view(scope: Scope, id: number, offset: number, bytes: number): ArrayBuffer | undefined;
   /** Returns false if the buffer was detached already. */
@@ -66,6 +66,9 @@ export interface Addon {
   adjustExternalMemory(bytes: number): void;
 }
 
+/** Hears from native threads: a job's id and result, or id 0 when an engine rings. */
+export const listeners = new Map<number, (result: unknown) => void>();
+
 let loaded: Addon | undefined;
 let indexes: Map<FunctionName, number> | undefined;
 
@@ -76,8 +79,14 @@ export function addon(): Addon {
 
 function load(): Addon {
   const require = createRequire(__filename);
-  const find = require('node-gyp-build') as (root: string) => Addon;
-  return find(dirname(require.resolve('opencl-ts/package.json')));
+  const find = require('node-gyp-build') as (root: string) => { open(listener: typeof dispatch): Addon };
+  const opened = find(dirname(require.resolve('opencl-ts/package.json'))).open(dispatch);
+  process.on('exit', () => opened.guardExit());
+  return opened;
+}
+
+function dispatch(id: number, result: unknown): void {
+  listeners.get(id)?.(result);
 }
 
 export function functionIndex(name: FunctionName): number {

@@ -3,30 +3,28 @@
 
 /** What a record asks for. */
 export const Op = {
-  /** Ring only: the next record is at the ring's start. */
-  Wrap: 0,
   /** Calls an OpenCL function with the first words of the body. */
-  Call: 1,
+  Call: 0,
   /** Sets a kernel's arguments and enqueues it. */
-  Launch: 2,
+  Launch: 1,
   /** Holds the lane until another lane has reached a ticket, or has closed. */
-  Wait: 3,
+  Wait: 2,
   /** Has the lane report when everything before this record has finished. */
-  Mark: 4,
+  Mark: 3,
   /** Closes the lane once its work has finished. */
-  Close: 5,
+  Close: 4,
   /** The rest act at once, out of turn. This one makes a lane. */
-  Open: 6,
-  /** Fails the command that has this ticket, if the driver has not seen it. */
-  Cancel: 7,
+  Open: 5,
+  /** Skips the command that has this ticket, if the driver has not seen it. */
+  Cancel: 6,
   /** Lets a lane that a failure has halted go on past the failed command. */
-  Skip: 8,
+  Skip: 7,
   /** Lets a halted lane try the failed command again. */
-  Retry: 9,
+  Retry: 8,
   /** Forgets a handle. The object is released when the last command that names it has finished. */
-  Drop: 10,
+  Drop: 9,
   /** Makes every command that names a handle fail from now on. */
-  Revoke: 11,
+  Revoke: 10,
 } as const;
 
 /** Header fields: the first six index `u32`, the rest `f64`. */
@@ -40,7 +38,7 @@ export const Header = {
   Function: 4,
   Fixups: 5,
   Ticket: 3,
-  /** The handle for what a call makes; the handle that a drop or revoke acts on. */
+  /** The handle for what a call makes; the handle of a drop or revoke; the ticket that a wait needs. */
   Result: 4,
   /** A handle that is to keep the command's `cl_event`. */
   Event: 5,
@@ -69,6 +67,22 @@ export const Launch = {
 
 /** How the submit thread sets a launch argument. A local argument has a size and one unused word. */
 export const ArgumentKind = { Value: 0, Local: 1, Svm: 2 } as const;
+
+/** What the submit thread reports, as five doubles: kind, lane, ticket, status and label. */
+export const Report = {
+  /** The lane has finished everything up to the ticket. */
+  Progress: 0,
+  /** The driver refused a command. The lane halts until it is told to skip or retry. */
+  Refused: 1,
+  /** The command was one of a batch that failed on the device. The lane halts until it is told to skip. */
+  Faulted: 2,
+  /** Work remains that cannot advance. The ticket is the number of records received so far. */
+  Stalled: 3,
+  Words: 5,
+} as const;
+
+/** The status of a command that names an object which is unknown, was never made, or was revoked. */
+export const UNUSABLE_OBJECT = 1;
 
 /** Room for one record, with a view for each kind of field. */
 export class Record {

@@ -33,7 +33,7 @@ using ErrorOut = Status*;
 }  // namespace abi
 
 // What a function returns, which decides how the result is released.
-enum class Kind { None, Void, Context, Queue, Memory, Sampler, Program, Kernel, Event, Mapping, Svm };
+enum class Kind { None, Void, Context, Queue, Memory, Sampler, Program, Kernel, Event, Mapping, Svm, Host };
 
 template <Kind>
 struct Returned {

@@ -1,0 +1,121 @@
+#include "engine/command.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ocl {
+
+Header headerOf(const void* record) {
+  Header header;
+  std::memcpy(&header, record, sizeof header);
+  return header;
+}
+
+Command::Command(Scope& scope, const void* record) : header(headerOf(record)), scope_(&scope) {
+  const char* fixups = static_cast<const char*>(record) + sizeof(Header);
+  const auto* body = reinterpret_cast<const uint64_t*>(fixups + header.fixups * sizeof(Fixup));
+  body_.assign(body, static_cast<const uint64_t*>(record) + header.length);
+  uses_.reserve(header.fixups);
+  for (size_t i = 0; i < header.fixups; i++) {
+    Fixup fixup;
+    std::memcpy(&fixup, fixups + i * sizeof fixup, sizeof fixup);
+    auto word = static_cast<size_t>(fixup.word);
+    if (fixup.target == kPayload) {
+      body_[word] += reinterpret_cast<uint64_t>(body_.data());
+    } else if (fixup.target != 0) {
+      uses_.push_back({word, scope.find(static_cast<uint64_t>(fixup.target))});
+    }
+  }
+  if (header.op == Op::Call && header.result != 0) result_ = scope.add(static_cast<uint64_t>(header.result));
+  if (header.event != 0) event = scope.add(static_cast<uint64_t>(header.event));
+}
+
+bool Command::enqueues() const {
+  return header.op == Op::Launch || (header.op == Op::Call && describe(Fn{header.function}).enqueues);
+}
+
+bool Command::blocked() const {
+  return std::any_of(uses_.begin(), uses_.end(), [](const Use& use) {
+    return use.object && use.object->state == Object::State::Pending;
+  });
+}
+
+void Command::abandon() {
+  if (result_) result_->state = Object::State::Unusable;
+  if (event) event->state = Object::State::Unusable;
+  header.op = Op::Cancel;
+  uses_.clear();
+}
+
+Status Command::run(bool wantEvent) {
+  for (const Use& use : uses_) {
+    if (!use.object || use.object->state != Object::State::Ready) return kUnusableObject;
+  }
+  if (!addressed_) {
+    for (const Use& use : uses_) body_[use.word] += reinterpret_cast<uint64_t>(use.object->pointer);
+    addressed_ = true;
+  }
+  void* made = nullptr;
+  void** eventOut = wantEvent ? &made : nullptr;
+  Status status = header.op == Op::Launch ? launch(eventOut) : call(eventOut);
+  if (status == 0 && made) {
+    if (!event) event = scope_->add(0);
+    event->become(Kind::Event, made);
+  }
+  return status;
+}
+
+Status Command::call(void** eventOut) {
+  Fn fn{header.function};
+  void* made = nullptr;
+  Status status = scope_->driver.invoke(fn, body_.data(), eventOut, &made);
+  // A failed link still returns its program, which holds the log.
+  if (made && (status == 0 || fn == Fn::clLinkProgram)) {
+    if (!result_) result_ = scope_->add(0);
+    for (const Use& use : uses_) result_->parents.push_back(use.object);
+    result_->become(describe(fn).returns, made);
+  }
+  // An unmap is its mapping's release.
+  if (status == 0 && fn == Fn::clEnqueueUnmapMemObject) uses_.back().object->kind = Kind::None;
+  return status;
+}
+
+Status Command::launch(void** eventOut) {
+  const Driver& driver = scope_->driver;
+  Object& kernel = *uses_[1].object;
+  const auto& shape = *reinterpret_cast<const LaunchBody*>(body_.data());
+
+  // Arguments persist in the driver's kernel, so only those that differ from the last launch are set.
+  uint64_t releases = memoryReleases();
+  bool comparable = kernel.boundAt == releases && kernel.bound.size() == body_.size();
+  size_t index = 0;
+  for (size_t at = sizeof shape / 8, words; at < body_.size(); at += words, index++) {
+    ArgumentKind kind{body_[at]};
+    uint64_t size = body_[at + 1];
+    const uint64_t* value = &body_[at + 2];
+    words = 2 + (kind == ArgumentKind::Value ? (size + 7) / 8 : 1);
+    if (comparable && std::equal(&body_[at], &body_[at] + words, &kernel.bound[at])) continue;
+    Status status = kind == ArgumentKind::Svm
+                        ? driver.call(Fn::clSetKernelArgSVMPointer, shape.kernel, index, *value)
+                        : driver.call(Fn::clSetKernelArg, shape.kernel, index, size,
+                                      kind == ArgumentKind::Local ? nullptr : value);
+    if (status != 0) {
+      kernel.bound.clear();
+      return status;
+    }
+  }
+  kernel.bound = body_;
+  kernel.boundAt = releases;
+
+  const uint64_t args[] = {
+      shape.queue,
+      shape.kernel,
+      shape.dimensions,
+      (shape.offset[0] | shape.offset[1] | shape.offset[2]) ? Driver::toWord(shape.offset) : 0,
+      Driver::toWord(shape.global),
+      shape.local[0] ? Driver::toWord(shape.local) : 0,
+  };
+  return driver.invoke(Fn::clEnqueueNDRangeKernel, args, eventOut);
+}
+
+}  // namespace ocl

@@ -1,0 +1,47 @@
+// One record, with its handles resolved to objects.
+#pragma once
+
+#include "engine/record.h"
+#include "engine/scope.h"
+
+namespace ocl {
+
+Header headerOf(const void* record);
+
+class Command {
+ public:
+  Command(Scope& scope, const void* record);
+
+  // Whether the command puts work on a device queue.
+  bool enqueues() const;
+  // Whether it names an object that another command has yet to make.
+  bool blocked() const;
+  // Calls the driver. With `wantEvent`, `event` then holds the command's event.
+  Status run(bool wantEvent);
+  // Gives up on the command, so that those waiting for its result fail.
+  void abandon();
+
+  // The first argument of every enqueue.
+  const ObjectRef& queue() const { return uses_.front().object; }
+  const std::vector<uint64_t>& body() const { return body_; }
+
+  Header header;
+  ObjectRef event;
+
+ private:
+  struct Use {
+    size_t word;
+    ObjectRef object;
+  };
+
+  Status call(void** eventOut);
+  Status launch(void** eventOut);
+
+  Scope* scope_;
+  std::vector<uint64_t> body_;
+  std::vector<Use> uses_;
+  ObjectRef result_;
+  bool addressed_ = false;
+};
+
+}  // namespace ocl

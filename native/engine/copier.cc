@@ -1,0 +1,146 @@
+#include "engine/copier.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <thread>
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define OCL_SSE2
+#include <emmintrin.h>
+#endif
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace ocl {
+namespace {
+
+constexpr size_t kPage = 4096;
+constexpr size_t kLargePage = 2 << 20;
+constexpr size_t kPiece = 64 << 10;
+// Below this, waking a helper costs more than it saves.
+constexpr size_t kShareFrom = 512 << 10;
+// Memory bandwidth runs out at about this many threads.
+constexpr unsigned kMaxThreads = 10;
+// Helpers stay awake across the gap between two slices of one transfer.
+constexpr Micros kLinger{150};
+
+// A range that threads claim piece by piece. Every claimed piece is finished, so the done part is a prefix.
+struct Task {
+  size_t bytes, piece;
+  Clock::time_point deadline;
+  std::function<void(size_t start, size_t length)> step;
+  std::atomic<size_t> next{0};
+
+  void work() {
+    do {
+      size_t start = next.fetch_add(piece);
+      if (start >= bytes) return;
+      step(start, std::min(piece, bytes - start));
+    } while (Clock::now() < deadline);
+  }
+};
+
+class Helpers {
+ public:
+  Helpers() {
+    unsigned cores = std::thread::hardware_concurrency();
+    // The submit thread and the application keep some cores, where there are any to keep.
+    unsigned threads = std::min(cores <= 4 ? cores : std::max(4u, cores * 5 / 8), kMaxThreads);
+    for (unsigned i = 1; i < threads; i++) spawn([this, linger = cores > 4] { serve(linger); });
+  }
+
+  void share(Task& task) {
+    std::unique_lock turn(turn_, std::try_to_lock);
+    if (!turn) return task.work();
+    task_ = &task;
+    {
+      std::lock_guard lock(mutex_);
+      generation_++;
+    }
+    posted_.notify_all();
+    task.work();
+    task_ = nullptr;
+    while (inside_ > 0) std::this_thread::yield();
+  }
+
+ private:
+  [[noreturn]] void serve(bool linger) {
+    for (uint64_t seen = 0;;) {
+      for (auto until = Clock::now() + kLinger; linger && generation_ == seen && Clock::now() < until;)
+        relax();
+      if (generation_ == seen) {
+        std::unique_lock lock(mutex_);
+        posted_.wait(lock, [&] { return generation_ != seen; });
+      }
+      seen = generation_;
+      inside_++;
+      if (Task* task = task_) task->work();
+      inside_--;
+    }
+  }
+
+  std::mutex turn_, mutex_;
+  std::condition_variable posted_;
+  std::atomic<uint64_t> generation_{0};
+  std::atomic<Task*> task_{nullptr};
+  std::atomic<int> inside_{0};
+};
+
+size_t perform(Task&& task) {
+  if (task.bytes < kShareFrom) {
+    task.step(0, task.bytes);
+    return task.bytes;
+  }
+  static auto* const helpers = new Helpers;
+  helpers->share(task);
+  return std::min(task.next.load(), task.bytes);
+}
+
+// `memcpy` does this by itself only for lengths far above one piece.
+void copyPastCache(char* to, const char* from, size_t bytes) {
+  size_t done = 0;
+#ifdef OCL_SSE2
+  done = std::min(bytes, (0 - reinterpret_cast<size_t>(to)) % 64);
+  std::memcpy(to, from, done);
+  for (; done + 64 <= bytes; done += 64) {
+    __m128i line[4];
+    std::memcpy(line, from + done, sizeof line);
+    for (int i = 0; i < 4; i++) _mm_stream_si128(reinterpret_cast<__m128i*>(to + done) + i, line[i]);
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+}  // namespace
+
+size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypassCache) {
+  if (bytes <= kPiece) return std::memmove(to, from, bytes), bytes;
+  return perform({bytes, kPiece, Clock::now() + time, [=](size_t start, size_t length) {
+                    if (bypassCache) return copyPastCache(to + start, from + start, length);
+                    std::memmove(to + start, from + start, length);
+                  }});
+}
+
+size_t populateFor(Micros time, char* memory, size_t bytes) {
+  // Pieces are aligned large pages, so that no two threads fault on the same one.
+  size_t lead = std::min(bytes, (0 - reinterpret_cast<size_t>(memory)) % kLargePage);
+  char* aligned = memory + lead;
+#ifdef __linux__
+  madvise(aligned, (bytes - lead) / kLargePage * kLargePage, MADV_HUGEPAGE);
+#endif
+  auto deadline = Clock::now() + time;
+  return lead + perform({bytes - lead, kLargePage, deadline, [=](size_t start, size_t length) {
+                           // Small pages can take too long; the copy faults in whatever is left.
+                           for (size_t at = 0; at < length && (at == 0 || Clock::now() < deadline);
+                                at += 16 * kPage) {
+                             for (size_t page = at; page < std::min(length, at + 16 * kPage); page += kPage) {
+                               static_cast<volatile char*>(aligned)[start + page] = 0;
+                             }
+                           }
+                         }});
+}
+
+}  // namespace ocl

@@ -1,0 +1,16 @@
+// Moves bytes with several threads while the caller waits, so that the caller's array cannot go away
+// meanwhile.
+#pragma once
+
+#include "engine/threads.h"
+
+namespace ocl {
+
+// Copies for about `time` at most, and returns how many leading bytes are done.
+// `bypassCache` suits a destination too large to be read back from the cache.
+size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypassCache);
+
+// Has the system back zeroed, untouched memory with pages, large ones if it can. Returns as `copyFor` does.
+size_t populateFor(Micros time, char* memory, size_t bytes);
+
+}  // namespace ocl

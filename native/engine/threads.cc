@@ -1,0 +1,116 @@
+#include "engine/threads.h"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+
+#ifdef _WIN32
+#include <process.h>
+#include <windows.h>
+#else
+#include <pthread.h>
+#include <unistd.h>
+#endif
+
+namespace ocl {
+namespace {
+
+constexpr size_t kStackBytes = 16 << 20;
+
+thread_local bool own = false;
+std::atomic<int> driverUsers{0};
+std::atomic<bool> exiting{false};
+
+void runOwned(void* work) {
+  own = true;
+  std::unique_ptr<std::function<void()>> owned(static_cast<std::function<void()>*>(work));
+  (*owned)();
+}
+
+bool startThread(void* work) {
+#ifdef _WIN32
+  return _beginthread(runOwned, kStackBytes, work) != static_cast<uintptr_t>(-1);
+#else
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  auto entry = [](void* argument) -> void* { return runOwned(argument), nullptr; };
+  bool started = pthread_create(&thread, &attributes, entry, work) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+#endif
+}
+
+[[maybe_unused]] bool awaitQuiet(std::chrono::milliseconds patience) {
+  if (exiting.exchange(true)) return true;
+  auto deadline = Clock::now() + patience;
+  while (driverUsers > 0 && Clock::now() < deadline) std::this_thread::sleep_for(Micros(200));
+  return driverUsers == 0;
+}
+
+}  // namespace
+
+bool spawn(std::function<void()> work) {
+  auto* moved = new std::function<void()>(std::move(work));
+  if (startThread(moved)) return true;
+  delete moved;
+  return false;
+}
+
+bool onOwnThread() { return own; }
+
+void relax() {
+#if defined(_MSC_VER)
+  YieldProcessor();
+#elif defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  asm volatile("yield");
+#endif
+}
+
+void Waker::wake() {
+  {
+    std::lock_guard lock(mutex_);
+    woken_ = true;
+  }
+  changed_.notify_one();
+}
+
+void Waker::wait() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return woken_; });
+  woken_ = false;
+}
+
+void Waker::waitFor(Micros time) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, time, [this] { return woken_; });
+  woken_ = false;
+}
+
+DriverUse::DriverUse() { driverUsers++; }
+DriverUse::~DriverUse() { driverUsers--; }
+bool DriverUse::allowed() { return !exiting; }
+
+void guardExit() {
+#if defined(__GLIBC__)
+  // Only glibc tells a handler the exit status, which lets us leave without the destructors.
+  on_exit(
+      [](int status, void*) {
+        if (awaitQuiet(std::chrono::milliseconds(500))) return;
+        fflush(nullptr);
+        _exit(status);
+      },
+      nullptr);
+#elif !defined(_WIN32)
+  std::atexit([] { awaitQuiet(std::chrono::seconds(5)); });
+#endif
+  // Windows ends every other thread before it runs a library's destructors.
+}
+
+}  // namespace ocl

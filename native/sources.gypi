@@ -1,0 +1,20 @@
+{
+  "sources": [
+    "driver/invoke.cc",
+    "driver/library.cc",
+    "driver/signal_guard.cc",
+    "engine/command.cc",
+    "engine/copier.cc",
+    "engine/engine.cc",
+    "engine/lane.cc",
+    "engine/mailbox.cc",
+    "engine/scope.cc",
+    "engine/threads.cc",
+    "binding/addon.cc",
+    "binding/calls.cc",
+    "binding/engines.cc",
+    "binding/host.cc",
+    "binding/memory.cc",
+    "binding/watch.cc"
+  ]
+}

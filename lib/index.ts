@@ -1,1 +1,2 @@
 export { OpenCLError } from './errors/opencl-error';
+export * from './devices';

@@ -1,0 +1,130 @@
+// Finds the platforms and devices that answer, and keeps the reason for each one that does not.
+import { OpenCLError } from '../errors/opencl-error';
+import { type Argument, Out } from '../runtime/call';
+import { Driver, type Library, loadLibrary } from '../runtime/driver';
+import { createInfo } from '../runtime/info';
+import { CL_DEVICE_TYPE_ALL, DEVICE_TYPES } from '../spec/device';
+import { DEVICE_INFO } from '../spec/device-info';
+import type { FunctionName } from '../spec/functions';
+import type { InfoTable } from '../spec/info';
+import { PLATFORM_INFO } from '../spec/platform-info';
+import { STATUS } from '../spec/status';
+import { loaderPath, NVIDIA_LIBRARY, vendorFilter } from './system';
+
+/** A platform that answered, with the devices that did. */
+export interface FoundPlatform {
+  readonly id: bigint;
+  readonly name: string;
+  readonly library: Library;
+  readonly devices: readonly bigint[];
+  readonly defaultDevice: bigint | undefined;
+}
+
+/** What one library gave. */
+export interface Findings {
+  readonly found: FoundPlatform[];
+  /** Why each platform or device was left out. */
+  readonly problems: string[];
+}
+
+/** What the machine gave. */
+export interface Discovery extends Findings {
+  readonly loader: { readonly path: string; readonly error?: string };
+  /** Libraries that were opened although no loader lists them. */
+  readonly unregistered: readonly string[];
+}
+
+const NONE: readonly number[] = [STATUS.CL_PLATFORM_NOT_FOUND_KHR, STATUS.CL_DEVICE_NOT_FOUND];
+const PLATFORM_ESSENTIALS = ['name', 'vendor', 'version', 'profile', 'extensions'] as const;
+const DEVICE_ESSENTIALS = ['name', 'vendor', 'type', 'version', 'extensions', 'maxComputeUnits'] as const;
+
+/** Asks the loader, then any NVIDIA driver that the loader was not told about. */
+export async function discover(): Promise<Discovery> {
+  const path = loaderPath();
+  const { found, problems, error } = await explore(path, false);
+  const unregistered: string[] = [];
+  // The `oclgrind` command hides every other driver on purpose, as a vendor filter does.
+  const settled = found.some(({ name }) => /^(NVIDIA|Oclgrind)/.test(name));
+  if (process.platform === 'linux' && !settled && !vendorFilter()) {
+    const nvidia = await explore(NVIDIA_LIBRARY, true);
+    if (nvidia.found.length > 0) unregistered.push(NVIDIA_LIBRARY);
+    found.push(...nvidia.found);
+    problems.push(...nvidia.problems);
+  }
+  return { loader: { path, error }, found, problems, unregistered };
+}
+
+/** Lists what one loader, or one vendor's library, presents. `error` is why the library did not open. */
+export async function explore(path: string, asVendor: boolean): Promise<Findings & { error?: string }> {
+  const findings: Findings = { found: [], problems: [] };
+  const loading = loadLibrary(path, asVendor);
+  const loaded = await loading.catch((error: Error) => error.message);
+  if (typeof loaded === 'string') return { ...findings, error: loaded };
+
+  // Drivers set themselves up inside these calls, and PoCL hides its devices from a second thread meanwhile.
+  const driver = new Driver({ index: loaded.index, exclusive: true });
+  await survive(findings, `The platforms of ${path}`, async () => {
+    const ids = asVendor ? loaded.platforms : await listIds(driver, 'clGetPlatformIDs', []);
+    for (const [index, id] of ids.entries()) {
+      await survive(findings, `Platform ${index} of ${path}`, () => explorePlatform(findings, driver, id));
+    }
+  });
+  return findings;
+}
+
+async function explorePlatform(findings: Findings, driver: Driver, id: bigint): Promise<void> {
+  const name = demand(driver, 'clGetPlatformInfo', id, PLATFORM_INFO, PLATFORM_ESSENTIALS);
+  const devices: bigint[] = [];
+  let defaultDevice: bigint | undefined;
+  await survive(findings, `The devices of '${name}'`, async () => {
+    const ids = await listIds(driver, 'clGetDeviceIDs', [id, CL_DEVICE_TYPE_ALL]);
+    for (const [index, device] of ids.entries()) {
+      await survive(findings, `Device ${index} of '${name}'`, async () => {
+        demand(driver, 'clGetDeviceInfo', device, DEVICE_INFO, DEVICE_ESSENTIALS);
+        devices.push(device);
+      });
+    }
+  });
+  if (devices.length > 1) {
+    [defaultDevice] = await listIds(driver, 'clGetDeviceIDs', [id, DEVICE_TYPES.default]).catch(() => []);
+  }
+  const library = { index: driver.library.index, exclusive: name === 'Oclgrind' };
+  findings.found.push({ id, name, library, devices, defaultDevice: defaultDevice ?? devices[0] });
+}
+
+/** Throws unless the object answers all the queries in `names`; returns its name. */
+function demand(
+  driver: Driver,
+  query: FunctionName,
+  id: bigint,
+  table: InfoTable,
+  names: readonly string[],
+): string {
+  const info: Record<string, unknown> = createInfo(table, (code) => driver.query(query, [id, code]));
+  const missing = names.find((name) => info[name] === undefined);
+  if (missing) throw new Error(`The driver did not answer the ${table.prefix} query '${missing}'`);
+  return info.name as string;
+}
+
+async function survive(findings: Findings, subject: string, step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    findings.problems.push(`${subject} could not be read: ${(error as Error).message}`);
+  }
+}
+
+/** Runs a function that counts objects and then lists them, given the arguments before the count. */
+export async function listIds(
+  driver: Driver,
+  name: FunctionName,
+  args: readonly Argument[],
+): Promise<bigint[]> {
+  const count = new Uint32Array(1);
+  const status = await driver.attemptLater(name, [...args, 0, null, new Out(count)]);
+  if (NONE.includes(status)) return [];
+  if (status !== 0) throw new OpenCLError(status, `${name} failed`);
+  const ids = new BigUint64Array(count[0]!);
+  if (ids.length > 0) await driver.callLater(name, [...args, ids.length, new Out(ids), null]);
+  return [...ids].filter(Boolean);
+}

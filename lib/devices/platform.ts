@@ -1,0 +1,121 @@
+import { inspect } from 'node:util';
+import { DESCRIPTION, wrongType } from '../errors/misuse';
+import { Driver, type Library } from '../runtime/driver';
+import { atLeast, createInfo, type Info } from '../runtime/info';
+import { Resource } from '../runtime/resource';
+import { DEVICE_TYPES } from '../spec/device';
+import { PLATFORM_INFO } from '../spec/platform-info';
+import type { Device } from './device';
+import { type Diagnosis, diagnose } from './diagnosis';
+import { discover, type Discovery, type FoundPlatform } from './discovery';
+
+/** Every `clGetPlatformInfo` query, as a property: `CL_PLATFORM_NUMERIC_VERSION` is `numericVersion`. */
+export type PlatformInfo = Info<typeof PLATFORM_INFO>;
+
+const FILTERS = [...Object.keys(DEVICE_TYPES), 'all'];
+
+let system: Promise<Discovery & { platforms: Platform[] }> | undefined;
+
+/** One installed OpenCL driver, with its devices. Disposing it does nothing. */
+export class Platform extends Resource {
+  /** @internal Set by device.ts, which imports this module. */
+  static createDevice: (platform: Platform, id: bigint) => Device;
+
+  /** Every query, read from the driver at first use. */
+  readonly info: PlatformInfo;
+  /** @internal */
+  readonly id: bigint;
+  /** @internal */
+  readonly library: Library;
+  /** @internal For queries and other calls that belong to no context. */
+  readonly driver: Driver;
+  private readonly all: readonly Device[];
+  private readonly defaultId: bigint | undefined;
+
+  /** @internal */
+  constructor({ id, library, devices, defaultDevice }: FoundPlatform) {
+    super();
+    this.id = id;
+    this.library = library;
+    this.driver = new Driver(library);
+    this.info = createInfo(PLATFORM_INFO, (code) => this.driver.query('clGetPlatformInfo', [id, code]));
+    this.all = devices.map((device) => Platform.createDevice(this, device));
+    this.defaultId = defaultDevice;
+  }
+
+  /**
+   * The platforms of this machine, in the loader's order; empty where no driver is installed.
+   * A platform or device that fails is left out, and {@link diagnose} says why.
+   * The drivers are asked once, so every call gives the same objects.
+   */
+  static async list(): Promise<Platform[]> {
+    return [...(await Platform.system()).platforms];
+  }
+
+  /** Reports on the loader and on each registered driver: what loaded, what did not and why, and what to install. */
+  static async diagnose(): Promise<Diagnosis> {
+    return diagnose(await Platform.system());
+  }
+
+  private static system(): NonNullable<typeof system> {
+    return (system ??= discover().then((discovery) => ({
+      ...discovery,
+      platforms: discovery.found.map((each) => new Platform(each)),
+    })));
+  }
+
+  /** Such as `'NVIDIA CUDA'`. */
+  get name(): string {
+    return this.info.name;
+  }
+
+  /** Who wrote the driver, in its own words. */
+  get vendor(): string {
+    return this.info.vendor;
+  }
+
+  /** Such as `'OpenCL 3.0 CUDA 13.0.97'`; `info.version` has the numbers. */
+  get version(): string {
+    return this.info.version.text;
+  }
+
+  /** `'FULL_PROFILE'` or `'EMBEDDED_PROFILE'`. */
+  get profile(): string {
+    return this.info.profile;
+  }
+
+  /** The extensions that all of this platform's devices have. */
+  get extensions(): ReadonlySet<string> {
+    return this.info.extensions;
+  }
+
+  /** This platform's devices of one type; empty when it has none. */
+  devices(type: 'cpu' | 'gpu' | 'accelerator' | 'custom' | 'default' | 'all' = 'all'): Device[] {
+    if (!FILTERS.includes(type)) throw wrongType('The device type', `one of ${FILTERS.join(', ')}`, type);
+    if (type === 'default') return this.all.filter((device) => device.id === this.defaultId);
+    return this.all.filter((device) => type === 'all' || device.info.type.includes(type));
+  }
+
+  /** @internal Whether the platform has the entry points of this OpenCL version. */
+  atLeast(major: number, minor: number): boolean {
+    return atLeast(this.info.version, major, minor);
+  }
+
+  /** All that is known of this platform and its devices, as plain data. */
+  toJSON(): Record<string, unknown> {
+    const { name, vendor, version, profile } = this;
+    const devices = this.all.map((device) => device.toJSON());
+    return { name, vendor, version, profile, info: this.info.toJSON(), devices };
+  }
+
+  /** @internal */
+  [inspect.custom](_depth: number, options: object): string {
+    const { name, vendor, version } = this;
+    return `Platform ${inspect({ name, vendor, version, devices: this.all.map((each) => each.name) }, options)}`;
+  }
+
+  /** @internal */
+  get [DESCRIPTION](): string {
+    return `the Platform '${this.name}'`;
+  }
+}

@@ -1,0 +1,32 @@
+// Where each operating system keeps OpenCL.
+import { createRequire } from 'node:module';
+import { win32 } from 'node:path';
+
+/** Containers are often given this library but no `.icd` file that names it. */
+export const NVIDIA_LIBRARY = 'libnvidia-opencl.so.1';
+
+const FILTERS = ['OCL_ICD_VENDORS', 'OCL_ICD_FILENAMES', 'OPENCL_VENDOR_PATH'];
+
+/** The system's OpenCL loader. The Windows path is absolute so that no DLL beside the program can stand in for it. */
+export function loaderPath(): string {
+  if (process.platform === 'darwin') return '/System/Library/Frameworks/OpenCL.framework/OpenCL';
+  if (process.platform !== 'win32') return 'libOpenCL.so.1';
+  return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'OpenCL.dll');
+}
+
+/** The setting with which the user has told the loader which drivers to use, as `NAME=value`. */
+export function vendorFilter(): string | undefined {
+  const set = FILTERS.filter((name) => process.env[name]);
+  return set.map((name) => `${name}=${process.env[name]}`).join(' ') || undefined;
+}
+
+/** A Node module that is too heavy, or too seldom needed, to load with the package. */
+export function builtin<K extends keyof Builtins>(name: K): Builtins[K] {
+  return createRequire(__filename)(name) as Builtins[K];
+}
+
+interface Builtins {
+  'node:child_process': typeof import('node:child_process');
+  'node:crypto': typeof import('node:crypto');
+  'node:fs/promises': typeof import('node:fs/promises');
+}

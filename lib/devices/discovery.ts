@@ -9,7 +9,7 @@ import type { FunctionName } from '../spec/functions';
 import type { InfoTable } from '../spec/info';
 import { PLATFORM_INFO } from '../spec/platform-info';
 import { STATUS } from '../spec/status';
-import { loaderPath, NVIDIA_LIBRARY, vendorFilter } from './system';
+import { loaderPath, NVIDIA_LIBRARY, preloadedSimulator, vendorFilter } from './system';
 
 /** A platform that answered, with the devices that did. */
 export interface FoundPlatform {
@@ -43,9 +43,8 @@ export async function discover(): Promise<Discovery> {
   const path = loaderPath();
   const { found, problems, error } = await explore(path, false);
   const unregistered: string[] = [];
-  // The `oclgrind` command hides every other driver on purpose, as a vendor filter does.
-  const settled = found.some(({ name }) => /^(NVIDIA|Oclgrind)/.test(name));
-  if (process.platform === 'linux' && !settled && !vendorFilter()) {
+  const listed = found.some(({ name }) => name.startsWith('NVIDIA'));
+  if (process.platform === 'linux' && !listed && !vendorFilter() && !preloadedSimulator()) {
     const nvidia = await explore(NVIDIA_LIBRARY, true);
     if (nvidia.found.length > 0) unregistered.push(NVIDIA_LIBRARY);
     found.push(...nvidia.found);
@@ -103,7 +102,7 @@ function demand(
   const info: Record<string, unknown> = createInfo(table, (code) => driver.query(query, [id, code]));
   const missing = names.find((name) => info[name] === undefined);
   if (missing) throw new Error(`The driver did not answer the ${table.prefix} query '${missing}'`);
-  return info.name as string;
+  return String(info.name);
 }
 
 async function survive(findings: Findings, subject: string, step: () => Promise<void>): Promise<void> {

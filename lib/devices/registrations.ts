@@ -1,7 +1,7 @@
 // The drivers that the loader has been told about, read as the loader reads them.
 import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { builtin } from './system';
+import { builtin, preloadedSimulator } from './system';
 
 /** One entry of the loader's list. `error` says why the entry itself could not be read. */
 export interface Registration {
@@ -13,7 +13,7 @@ export interface Registration {
 const REGISTRY_KEY = 'HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors';
 
 export async function registrations(): Promise<Registration[]> {
-  if (process.platform === 'darwin') return [];
+  if (process.platform === 'darwin' || preloadedSimulator()) return [];
   const named = (process.env.OCL_ICD_FILENAMES ?? '').split(delimiter).filter(Boolean);
   return [
     ...named.map((library) => ({ source: 'OCL_ICD_FILENAMES', library })),

@@ -7,10 +7,15 @@ export const NVIDIA_LIBRARY = 'libnvidia-opencl.so.1';
 
 const FILTERS = ['OCL_ICD_VENDORS', 'OCL_ICD_FILENAMES', 'OPENCL_VENDOR_PATH'];
 
+/** The library with which the `oclgrind` command replaces the loader, and so hides every other driver. */
+export function preloadedSimulator(): string | undefined {
+  return process.env.LD_PRELOAD?.split(/[: ]/).find((path) => path.endsWith('liboclgrind-rt.so'));
+}
+
 /** The system's OpenCL loader. The Windows path is absolute so that no DLL beside the program can stand in for it. */
 export function loaderPath(): string {
   if (process.platform === 'darwin') return '/System/Library/Frameworks/OpenCL.framework/OpenCL';
-  if (process.platform !== 'win32') return 'libOpenCL.so.1';
+  if (process.platform !== 'win32') return preloadedSimulator() ?? 'libOpenCL.so.1';
   return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'OpenCL.dll');
 }
 

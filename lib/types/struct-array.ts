@@ -60,12 +60,12 @@ export class StructArray<S extends StructType = StructType> {
   }
 
   /** Reads the struct at `index` into a new object. */
-  get(index: number): StoredValue<S> {
-    return this.whole.get(index) as StoredValue<S>;
+  get<T extends StructType>(this: StructArray<T>, index: number): StoredValue<T> {
+    return this.whole.get(index) as StoredValue<T>;
   }
 
   /** Writes the struct at `index`. A value that is refused changes nothing. */
-  set(index: number, value: Value<S>): void {
+  set<T extends StructType>(this: StructArray<T>, index: number, value: Value<T>): void {
     this.whole.set(index, value);
   }
 
@@ -100,7 +100,7 @@ export class StructArray<S extends StructType = StructType> {
   }
 
   /** Reads each struct into a new object. */
-  *[Symbol.iterator](): IterableIterator<StoredValue<S>> {
+  *values<T extends StructType>(this: StructArray<T>): IterableIterator<StoredValue<T>> {
     for (let index = 0; index < this.length; index++) yield this.get(index);
   }
 

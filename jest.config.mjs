@@ -2,6 +2,7 @@ export default {
   roots: ['<rootDir>/test', '<rootDir>/lib'],
   testMatch: ['<rootDir>/test/**/*.test.ts'],
   testTimeout: 120_000,
+  globalSetup: '<rootDir>/scripts/build-scripted.mjs',
   moduleNameMapper: {
     '^opencl-ts$': '<rootDir>/lib/index.ts',
     '^opencl-ts/(algorithms|pool|tune)$': '<rootDir>/lib/$1/index.ts',

@@ -4,6 +4,7 @@
 #   need_conda NAME SPEC...                installs conda-forge packages in $DRIVER_CACHE/NAME
 #   with_driver pocl3|pocl7|intel|oclgrind COMMAND...
 #                                          runs a program that sees this driver and no other
+#   test_on DRIVER [JEST ARGUMENT...]      runs the tests that depend on the driver
 #
 # OPENCL_TS_DRIVER_CACHE moves the conda-forge installs. Oclgrind takes its options from OCLGRIND_* variables.
 
@@ -77,7 +78,7 @@ with_driver() {
       return 2
       ;;
   esac
-  launcher=(env -u OCL_ICD_FILENAMES "${launcher[@]}")
+  launcher=(env -u OCL_ICD_FILENAMES -u OPENCL_TS_DEVICE "${launcher[@]}")
 
   platforms=$("${launcher[@]}" clinfo --raw | grep -E '^ +CL_PLATFORM_(NAME|VERSION) ' | tr -s ' ' | paste -d '' - -) || true
   if [ "$(grep -c . <<<"$platforms")" != 1 ] || ! grep -q "$expected" <<<"$platforms"; then
@@ -85,4 +86,10 @@ with_driver() {
     return 1
   fi
   "${launcher[@]}" "$@"
+}
+
+test_on() {
+  local driver=$1
+  shift
+  with_driver "$driver" npm test -- --config .ci/jest.config.mjs "$@"
 }

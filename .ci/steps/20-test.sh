@@ -1,0 +1,2 @@
+. .ci/drivers.sh
+with_driver pocl3 npm test

@@ -1,0 +1,2 @@
+. .ci/drivers.sh
+test_on pocl7

@@ -14,9 +14,10 @@ Suites: ${Object.keys(suites).join(', ')} (default: all)
   --rows REGEXP    only the rows whose name matches
   --headline       only the rows marked as headline figures
   --only NAMES     only these contestants, separated by commas, beside opencl-ts
-  --device TEXT    the first device whose name has this text (default: the best device)
   --quick          small sizes and few samples: checks results, but the figures mean little
-  --json FILE      also write the results to a file`;
+  --json FILE      also write the results to a file
+
+It runs on the best device, or on the one that OPENCL_TS_DEVICE names.`;
 
 function fail(message) {
   console.error(`${message}\n\n${usage}`);
@@ -31,7 +32,6 @@ function parseCommandLine() {
       rows: string,
       headline: boolean,
       only: string,
-      device: string,
       quick: boolean,
       json: string,
       help: boolean,
@@ -47,14 +47,6 @@ function parseCommandLine() {
   return { ...values, names, only, rows: new RegExp(values.rows ?? '', 'i') };
 }
 
-async function chooseDevice(text) {
-  if (text === undefined) return Device.select();
-  const devices = await Device.list();
-  const names = devices.map((device) => device.info.name);
-  const found = devices[names.findIndex((name) => name.toLowerCase().includes(text.toLowerCase()))];
-  return found ?? fail(`No device's name has '${text}'. Devices: ${names.join('; ') || 'none'}.`);
-}
-
 let options;
 try {
   options = parseCommandLine();
@@ -66,7 +58,7 @@ if (options.help) {
   process.exit(0);
 }
 
-const device = await chooseDevice(options.device);
+const device = await Device.select();
 const setting = {
   device: device.info.name,
   driver: device.info.driverVersion,

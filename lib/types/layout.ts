@@ -98,6 +98,9 @@ function viewBytes(host: ArrayBufferLike | ArrayBufferView, subject: string): Ui
   }
 }
 
+/** The numbers of lanes that a vector can have. */
+export const VECTOR_WIDTHS = [2, 3, 4, 8, 16] as const;
+
 const numeric = new Map<string, Layout>();
 
 /** The layout of a scalar or vector type, if `name` is one. */

@@ -1,0 +1,143 @@
+import type { Context } from '../context';
+import type { Device } from '../devices';
+import type { BuildLog } from '../errors/diagnostics';
+import { OpenCLError } from '../errors/opencl-error';
+import { type Argument, Handle, Out } from '../runtime/call';
+import type { FunctionName } from '../spec/functions';
+import {
+  CL_PROGRAM_BINARIES,
+  CL_PROGRAM_BINARY_SIZES,
+  CL_PROGRAM_BUILD_LOG,
+  CL_PROGRAM_KERNEL_NAMES,
+} from '../spec/program';
+
+/**
+ * Clang prints "1 warning generated." to stderr unless carets are off. Oclgrind takes that option as it is. PoCL passes
+ * on only options that it knows, but splits them at tabs later, so there the option follows a harmless define.
+ */
+const QUIET: Readonly<Record<string, string>> = {
+  Oclgrind: '-fno-caret-diagnostics',
+  'Portable Computing Language': '-DOPENCL_TS_QUIET\t-fno-caret-diagnostics',
+};
+
+/** The outcome of compiling. */
+export interface Compiled {
+  readonly program: Handle;
+  readonly status: number;
+  readonly logs: readonly BuildLog[];
+}
+
+/** The driver calls of one build. Disposing it releases every object that it made and did not hand over. */
+export class Compiler implements Disposable {
+  private readonly made = new Set<Handle>();
+
+  constructor(
+    readonly context: Context,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** Makes a driver object, off this thread. */
+  async create(name: FunctionName, args: readonly Argument[]): Promise<Handle> {
+    const handle = new Handle();
+    this.made.add(handle);
+    this.check(name, await this.attempt(name, args, handle));
+    return handle;
+  }
+
+  /** Compiles and links source for every device. */
+  async fromSource(text: string, flags: readonly string[]): Promise<Compiled> {
+    const program = await this.create('clCreateProgramWithSource', [this.context.handle, 1, [text], null]);
+    const quiet = QUIET[this.context.device.platform.name];
+    if (!quiet) return this.build(program, flags);
+    const compiled = await this.build(program, [...flags, quiet]);
+    const refused = compiled.logs.some(({ log }) => /(unknown|invalid).*caret-diagnostics/i.test(log));
+    return compiled.status !== 0 && refused ? this.build(program, flags) : compiled;
+  }
+
+  /** Loads one binary for each device. */
+  async fromBinaries(binaries: readonly Uint8Array[], flags: readonly string[]): Promise<Compiled> {
+    const { handle, devices } = this.context;
+    const sizes = binaries.map(({ length }) => length);
+    const args = [handle, devices.length, devices.map(({ id }) => id), sizes, binaries, null];
+    return this.build(await this.create('clCreateProgramWithBinary', args), flags);
+  }
+
+  /** Builds a program that was made in any way. */
+  async build(program: Handle, flags: readonly string[]): Promise<Compiled> {
+    const status = await this.attempt('clBuildProgram', [program, 0, null, flags.join(' '), null, null]);
+    const logOf = ({ id, name }: Device): BuildLog => {
+      const log = this.context.engine.query('clGetProgramBuildInfo', [program, id, CL_PROGRAM_BUILD_LOG]);
+      return { device: name, log: typeof log === 'number' ? '' : textOf(log) };
+    };
+    return { program, status, logs: this.context.devices.map(logOf) };
+  }
+
+  /** Makes every kernel of a built program. */
+  async kernels(program: Handle): Promise<Map<string, Handle>> {
+    const kernels = new Map<string, Handle>();
+    const names = textOf(this.query('clGetProgramInfo', [program, CL_PROGRAM_KERNEL_NAMES])).split(';');
+    for (const name of names.filter(Boolean))
+      kernels.set(name, await this.create('clCreateKernel', [program, name]));
+    return kernels;
+  }
+
+  /** The binary for each device. Even asking for the sizes can make a driver compile. */
+  async binaries(program: Handle): Promise<Uint8Array[]> {
+    const sizes = new BigUint64Array(this.context.devices.length);
+    const ask = async (code: number, into: Argument): Promise<void> =>
+      this.check(
+        'clGetProgramInfo',
+        await this.attempt('clGetProgramInfo', [program, code, sizes.byteLength, into, null]),
+      );
+    await ask(CL_PROGRAM_BINARY_SIZES, new Out(sizes));
+    const binaries = Array.from(sizes, (size) => new Uint8Array(Number(size)));
+    await ask(
+      CL_PROGRAM_BINARIES,
+      binaries.map((binary) => new Out(binary)),
+    );
+    return binaries;
+  }
+
+  /** A query that must succeed. */
+  query(name: FunctionName, args: readonly Argument[]): Buffer {
+    const answer = this.context.engine.query(name, args);
+    if (typeof answer === 'number') throw new OpenCLError(answer, `${name} failed`);
+    return Buffer.from(answer.buffer, answer.byteOffset, answer.length);
+  }
+
+  /** Throws if nobody wants the result any more. */
+  checkWanted(): void {
+    this.context.checkAlive();
+    this.signal?.throwIfAborted();
+  }
+
+  /** Gives up an object to its new owner. */
+  handOver(handle: Handle): Handle {
+    this.made.delete(handle);
+    return handle;
+  }
+
+  [Symbol.dispose](): void {
+    for (const handle of [...this.made].reverse()) this.context.engine.drop(handle);
+    this.made.clear();
+  }
+
+  private async attempt(name: FunctionName, args: readonly Argument[], result?: Handle): Promise<number> {
+    this.checkWanted();
+    const status = await this.context.engine.attemptLater(name, args, result);
+    this.checkWanted();
+    return status;
+  }
+
+  private check(name: FunctionName, status: number): void {
+    if (status !== 0) throw new OpenCLError(status, `${name} failed`);
+  }
+}
+
+/** The string that a query answered. */
+export function textOf(bytes: Uint8Array): string {
+  const end = bytes.indexOf(0);
+  return Buffer.from(bytes.subarray(0, end < 0 ? bytes.length : end))
+    .toString()
+    .trim();
+}

@@ -1,0 +1,17 @@
+export { BuildError } from '../errors/build-error';
+export type { BuildLog, Diagnostic, SourceLocation } from '../errors/diagnostics';
+export type * from '../types/element';
+export { fromHalf, struct, toHalf } from '../types';
+export type {
+  FieldAt,
+  FieldPath,
+  Parameter,
+  ParameterKind,
+  Struct,
+  StructArray,
+  StructField,
+} from '../types';
+export type { Define, Real } from './defines';
+export { Kernel } from './kernel';
+export type { BuildOptions } from './options';
+export { type LooseKernels, Program, type ProgramBuildInfo, type ProgramInfo } from './program';

@@ -1,0 +1,48 @@
+import { builtin } from '../devices/system';
+import { blankComments, type Directive, directivesOf, guardOf, normalize } from './scan';
+
+/** The most characters that a program may have, with its includes. */
+export const MAX_SOURCE = 64 * 2 ** 20;
+
+/** A source string or a file, read once. */
+export class SourceFile {
+  readonly text: string;
+  /** The text without comments. */
+  readonly code: string;
+  readonly directives: readonly Directive[];
+  /** The macro of the file's own include guard. */
+  readonly guard: string | undefined;
+  /** The name in `#line`, free of what compilers escape in different ways. */
+  readonly label: string;
+
+  constructor(
+    text: string,
+    readonly name: string,
+    /** Where the file is; undefined for a string. */
+    readonly path?: string,
+  ) {
+    checkSize(text.length, name);
+    if (text.includes('\0'))
+      throw new TypeError(`${name} holds a NUL character: OpenCL C source must be UTF-8 text`);
+    this.text = normalize(text);
+    this.code = blankComments(this.text);
+    this.directives = directivesOf(this.code);
+    this.guard = guardOf(this.code, this.directives);
+    this.label = name.replaceAll('\\', '/').replace(/["?\p{Cc}]/gu, '_');
+  }
+
+  /** Rejects with the system's own error, which names the path. */
+  static async read(path: string): Promise<SourceFile> {
+    const { readFile, stat } = builtin('node:fs/promises');
+    const status = await stat(path);
+    if (!status.isFile()) throw Object.assign(new TypeError(`${path} is not a file`), { code: 'EISDIR' });
+    checkSize(status.size, path);
+    return new SourceFile(await readFile(path, 'utf8'), path, path);
+  }
+}
+
+/** Refuses a program past {@link MAX_SOURCE}. */
+export function checkSize(length: number, name: string): void {
+  if (length > MAX_SOURCE)
+    throw new RangeError(`${name} is over the limit of 64 MiB for a program with its includes`);
+}

@@ -1,2 +1,5 @@
-export { OpenCLError } from './errors/opencl-error';
+export { Context, type ContextOptions } from './context';
 export * from './devices';
+export { OpenCLError } from './errors/opencl-error';
+export * from './memory';
+export * from './queue';

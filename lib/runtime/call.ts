@@ -45,7 +45,7 @@ export type Argument =
   | readonly Argument[];
 
 /** The bytes of a view, without a copy. */
-export function bytesOf(view: ArrayBufferView): Uint8Array {
+function bytesOf(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 

@@ -1,12 +1,11 @@
 import { DESCRIPTION } from '../errors/misuse';
-import { type Lease, track, untrack } from './tracker';
+import { Lease, type Release } from './tracker';
 
 /** What every object of the library shares: `dispose()`, `using` and `await using`. */
 export abstract class Resource implements Disposable, AsyncDisposable {
   /** @internal Whether `dispose()` was called on this object itself. */
   ended = false;
-  private released: Promise<void> | void = undefined;
-  private lease: Lease | undefined;
+  private lease: Lease | undefined = undefined;
 
   /** @internal `parent` is the object whose disposal also disposes this one. */
   constructor(private readonly parent?: Resource) {}
@@ -23,8 +22,7 @@ export abstract class Resource implements Disposable, AsyncDisposable {
   dispose(): void {
     if (this.ended || !this.lease) return;
     this.ended = true;
-    untrack(this.lease);
-    this.released = this.lease.release();
+    void this.lease.end();
   }
 
   /** Called by `using`; the same as {@link dispose}. */
@@ -35,8 +33,11 @@ export abstract class Resource implements Disposable, AsyncDisposable {
   /** Called by `await using`: disposes, then waits until the work that uses this object has finished. */
   async [Symbol.asyncDispose](): Promise<void> {
     this.dispose();
-    await this.drained?.();
-    await this.released;
+    try {
+      await this.drained?.();
+    } finally {
+      await this.lease?.end();
+    }
   }
 
   /** @internal Resolves when no queued work uses this object. */
@@ -49,8 +50,8 @@ export abstract class Resource implements Disposable, AsyncDisposable {
    * @internal Says how to release this object, on `dispose()` or when it is collected. So `release` must
    * not refer to the object itself. An object that never calls this ignores `dispose()`.
    */
-  protected own(kind: string, bytes: number, release: Lease['release']): void {
-    this.lease = track(this, kind, bytes, release);
+  protected own(kind: string, bytes: number, release: Release): void {
+    this.lease = new Lease(this, kind, bytes, release, this.parent?.lease);
   }
 
   /** @internal Throws unless this object is usable. */

@@ -3,13 +3,40 @@ import { createRequire } from 'node:module';
 import { addon } from './addon';
 import { nextId } from './call';
 
+/** Frees what an object held. It never throws, and a promise that it returns never rejects. */
+export type Release = () => Promise<void> | void;
+
 /** What remains of an object after it has been collected: enough to release what it held. */
-export interface Lease {
-  readonly id: number;
-  readonly kind: string;
-  readonly bytes: number;
-  /** Never throws, and a promise that it returns never rejects. */
-  readonly release: () => Promise<void> | void;
+export class Lease {
+  readonly id = nextId();
+  private children: Set<Lease> | undefined = undefined;
+  private released: Promise<void> | void = undefined;
+
+  constructor(
+    object: object,
+    readonly kind: string,
+    readonly bytes: number,
+    private readonly release: Release,
+    private readonly parent: Lease | undefined,
+  ) {
+    leases.set(this.id, this);
+    if (parent) (parent.children ??= new Set()).add(this);
+    addon().watch(this.id, object);
+    account(bytes);
+    plantSentinel();
+    // Finalizers wait for the event loop, so a loop that never yields is swept from here.
+    if (leases.size > ceiling.count || liveBytes > ceiling.bytes) reclaim();
+  }
+
+  /** Releases the children and then the object, once. */
+  end(): Promise<void> | void {
+    if (!leases.delete(this.id)) return this.released;
+    this.parent?.children?.delete(this);
+    this.children?.forEach((child) => void child.end());
+    addon().unwatch(this.id);
+    account(-this.bytes);
+    return (this.released = this.release());
+  }
 }
 
 /** Live objects and bytes below which no collection is forced. */
@@ -36,23 +63,6 @@ function plantSentinel(): void {
   sentinelAlive = true;
 }
 
-export function track(object: object, kind: string, bytes: number, release: Lease['release']): Lease {
-  // Finalizers wait for the event loop, so a loop that never yields is swept from here.
-  if (leases.size > ceiling.count || liveBytes > ceiling.bytes) reclaim();
-  const lease = { id: nextId(), kind, bytes, release };
-  leases.set(lease.id, lease);
-  addon().watch(lease.id, object);
-  account(bytes);
-  plantSentinel();
-  return lease;
-}
-
-export function untrack(lease: Lease): void {
-  leases.delete(lease.id);
-  addon().unwatch(lease.id);
-  account(-lease.bytes);
-}
-
 /** Collects garbage now and releases every object that was forgotten. */
 export function reclaim(): void {
   (collectGarbage ??= exposeCollector())();
@@ -60,12 +70,7 @@ export function reclaim(): void {
 }
 
 function sweep(): void {
-  for (const id of addon().sweep()) {
-    const lease = leases.get(id);
-    if (!lease) continue;
-    untrack(lease);
-    void lease.release();
-  }
+  for (const id of addon().sweep()) void leases.get(id)?.end();
   ceiling.count = FLOOR.count + leases.size * 2;
   ceiling.bytes = FLOOR.bytes + liveBytes * 2;
 }

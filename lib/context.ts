@@ -1,0 +1,203 @@
+import { availableParallelism } from 'node:os';
+import { inspect } from 'node:util';
+import { Device, type DeviceCriteria } from './devices';
+import { checkInteger, checkOptions, DESCRIPTION, describe, wrongType } from './errors/misuse';
+import type { DeviceBuffer } from './memory/buffer';
+import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-buffer';
+import { PinnedArray } from './memory/pinned-array';
+import { MemoryPool, type MemoryUsage } from './memory/pool';
+import { createStaging, type Staging } from './memory/staging';
+import { buildProgram } from './program/build';
+import type { Program } from './program/program';
+import { CommandQueue, type QueueOptions } from './queue/command-queue';
+import { UserEvent } from './queue/event';
+import { Handle } from './runtime/call';
+import { Completion } from './runtime/completion';
+import { Engine, type Waiting } from './runtime/engine';
+import { Resource } from './runtime/resource';
+import type { Release } from './runtime/tracker';
+import { CL_CONTEXT_PLATFORM } from './spec/queue';
+import { type ElementOf, type ElementType, type HostInput, layoutOf } from './types';
+
+/** Options of {@link Context.create}. */
+export interface ContextOptions {
+  /** The most device memory that the context may hold, in bytes; by default all of its smallest device's. */
+  readonly memoryBudget?: number;
+}
+
+/** Devices of one platform, with the memory, programs and queues that they share. Disposing it disposes them all. */
+export class Context extends Resource {
+  /** The first of {@link devices}. */
+  readonly device: Device;
+  /** The default queue: in order, on {@link device}. */
+  declare readonly queue: CommandQueue;
+  /** @internal */
+  readonly engine: Engine;
+  /** @internal */
+  readonly handle = new Handle();
+  /** @internal */
+  readonly pool: MemoryPool;
+  /** @internal The library's own queue, which a user's commands never block. */
+  declare readonly serviceQueue: CommandQueue;
+  /** @internal */
+  declare readonly staging: Staging;
+
+  private constructor(
+    /** The devices that this context's queues can use. */
+    readonly devices: readonly Device[],
+    memoryBudget: number | undefined,
+  ) {
+    super();
+    this.device = devices[0]!;
+    const { library } = this.device.platform;
+    const least = (limit: 'globalMemSize' | 'maxMemAllocSize'): number =>
+      Math.min(...devices.map(({ info }) => info[limit]));
+    const limits = {
+      budget: memoryBudget ?? least('globalMemSize'),
+      largestBlock: least('maxMemAllocSize'),
+      exact: library.exclusive,
+    };
+    this.engine = new Engine(library, waitingFor(devices));
+    this.pool = new MemoryPool(this.engine, this.handle, limits);
+    this.own('Context', 0, closer(this.pool, devices));
+  }
+
+  /**
+   * Opens a device, several devices of one platform, or the best device that meets the criteria.
+   * With no argument it takes the best device on any platform, a GPU before a CPU.
+   */
+  static async create(
+    target?: Device | readonly Device[] | DeviceCriteria | readonly DeviceCriteria[],
+    options: ContextOptions = {},
+  ): Promise<Context> {
+    checkOptions('Context.create()', options, ['memoryBudget']);
+    const { memoryBudget } = options;
+    if (memoryBudget !== undefined) checkInteger("The option 'memoryBudget'", memoryBudget);
+    const context = new Context(await resolveDevices(target), memoryBudget);
+    try {
+      await context.open();
+      return context;
+    } catch (error) {
+      await context[Symbol.asyncDispose]().catch(() => {});
+      throw error;
+    }
+  }
+
+  /** How much device memory this context holds. */
+  get memory(): MemoryUsage {
+    return this.pool.usage;
+  }
+
+  /** Compiles OpenCL C for this context's devices. */
+  build(source: string, options?: object): Promise<Program> {
+    return buildProgram(this, source, options);
+  }
+
+  /** Makes another queue, whose commands run alongside those of the others. */
+  createQueue(options: QueueOptions = {}): CommandQueue {
+    this.checkAlive();
+    return new CommandQueue(this, options);
+  }
+
+  /** Makes a buffer of `length` zeros. */
+  createBuffer<const T extends ElementType>(
+    type: T,
+    length: number,
+    options?: BufferOptions,
+  ): DeviceBuffer<T>;
+  /** Makes a buffer of `type` from a copy of `data`, as for `float4` elements from a `Float32Array`. */
+  createBuffer<const T extends ElementType>(
+    type: T,
+    data: HostInput<NoInfer<T>>,
+    options?: BufferOptions,
+  ): DeviceBuffer<T>;
+  /** Makes a buffer from a copy of `data`, with the array's element type. The copy is over when this returns. */
+  createBuffer<A extends HostInput>(data: A): DeviceBuffer<ElementOf<A>>;
+  createBuffer(first: unknown, second?: unknown, options?: BufferOptions): unknown {
+    this.checkAlive();
+    return createBuffer(this, first, second, options);
+  }
+
+  /** Allocates a host array that transfers at the full rate of the bus. */
+  async createPinnedArray<const T extends ElementType>(type: T, length: number): Promise<PinnedArray<T>> {
+    this.checkAlive();
+    const layout = layoutOf(type, 'The element type');
+    return PinnedArray.create(this, layout, checkedBytes(this, layout, length));
+  }
+
+  /** Makes an event that holds commands back until the program completes it. */
+  createUserEvent(): UserEvent {
+    this.checkAlive();
+    return new UserEvent(this);
+  }
+
+  /** Gives the memory kept from disposed buffers back to the driver. */
+  trim(): void {
+    this.pool.trim();
+  }
+
+  /** @internal A failure that no promise has reported rejects `await using`. */
+  protected override async drained(): Promise<void> {
+    await this.engine.idle();
+    const [error, ...more] = this.engine.claimUntold();
+    if (error) throw more.length === 0 ? error : new AggregateError([error, ...more], error.message);
+  }
+
+  /** @internal */
+  get [DESCRIPTION](): string {
+    return 'a Context';
+  }
+
+  /** @internal */
+  [inspect.custom](): string {
+    return `Context on ${this.devices.map(({ name }) => name).join(', ')}${this.disposed ? ' (disposed)' : ''}`;
+  }
+
+  private async open(): Promise<void> {
+    const { engine, devices } = this;
+    const properties = [CL_CONTEXT_PLATFORM, this.device.platform.id, 0];
+    await engine.callLater(
+      'clCreateContext',
+      [properties, devices.length, devices.map(({ id }) => id), null, null],
+      this.handle,
+    );
+    Object.assign(this, { queue: this.createQueue(), serviceQueue: this.createQueue() });
+    await new Completion(engine.control, engine.control.ticket).promise(undefined);
+    Object.assign(this, { staging: await createStaging(this.serviceQueue) });
+  }
+}
+
+async function resolveDevices(target: unknown): Promise<readonly Device[]> {
+  const given: readonly unknown[] = Array.isArray(target) ? target : [target];
+  if (given.length === 0)
+    throw new RangeError('A context needs at least one device, but was given an empty list');
+  if (!given.some((each) => each instanceof Device))
+    return Object.freeze([await Device.select(target as DeviceCriteria)]);
+  const devices = given.map((device) => {
+    if (!(device instanceof Device)) throw wrongType("Each of a context's devices", 'a Device', device);
+    device.checkAlive();
+    return device;
+  });
+  const stranger = devices.find(({ platform }) => platform !== devices[0]!.platform);
+  if (!stranger) return Object.freeze([...new Set(devices)]);
+  throw new TypeError(
+    `A context's devices must share a platform, but ${describe(devices[0])} and ${describe(stranger)} do not; opencl-ts/pool spans platforms`,
+  );
+}
+
+/** Spinning needs a core each for JavaScript and the submit thread, and a CPU device wants those cores itself. */
+function waitingFor(devices: readonly Device[]): Waiting {
+  const onHost = devices.some(({ type }) => type === 'cpu');
+  // A pending callback has NVIDIA's driver spin a core of its own.
+  const callbacks = devices.every(({ architecture }) => architecture.vendor !== 'nvidia');
+  return { spinMicros: onHost || availableParallelism() < 4 ? 0 : 600, callbacks };
+}
+
+function closer(pool: MemoryPool, devices: readonly Device[]): Release {
+  const releases = devices.map((device) => device.retain());
+  return async () => {
+    pool.trim();
+    await pool.engine.close();
+    for (const release of releases) await release();
+  };
+}

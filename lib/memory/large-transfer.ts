@@ -1,0 +1,221 @@
+import type { Submission } from '../queue/submission';
+import { Address, Handle } from '../runtime/call';
+import type { Hooks } from '../runtime/completion';
+import type { Engine } from '../runtime/engine';
+import { copyHost, populate } from '../runtime/host-memory';
+import type { Lane } from '../runtime/lane';
+import type { Task } from '../runtime/pump';
+import { CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION } from '../spec/memory';
+import type { Arena } from './arena';
+
+/** A copy between a host array and a stretch of a `cl_mem`. */
+export interface Span {
+  readonly memory: Handle;
+  readonly offset: number;
+  readonly host: Uint8Array;
+  readonly toHost: boolean;
+  /** Whether `host` was allocated for this read, and so has no pages yet. */
+  readonly fresh: boolean;
+}
+
+/** Names a transfer in a failure. */
+export const labelOf = (toHost: boolean): string => (toHost ? 'Reading a buffer' : 'Writing a buffer');
+
+/** Below this, page faults are cheaper taken as they come. */
+const POPULATE_FROM = 4 * 2 ** 20;
+
+/**
+ * A transfer that the JavaScript thread copies in slices, between turns of the event loop. It begins when
+ * its queue reaches it, and holds that queue behind a gate until it is over.
+ */
+abstract class LargeTransfer implements Task, Hooks {
+  protected readonly engine: Engine;
+  protected readonly gate: Lane;
+  protected readonly bytes: number;
+  /** How many bytes the host has copied. */
+  protected copied = 0;
+  protected stopped = false;
+  private host: Uint8Array;
+  private populated: number;
+  private error: Error | undefined;
+
+  constructor(
+    protected readonly submission: Submission,
+    protected readonly span: Span,
+    private readonly isLastUse: () => boolean,
+  ) {
+    this.engine = submission.lane.engine;
+    this.gate = this.engine.openLane();
+    this.host = span.host;
+    this.bytes = span.host.length;
+    this.populated = span.fresh && this.bytes >= POPULATE_FROM ? 0 : this.bytes;
+  }
+
+  step(micros: number): boolean {
+    if (this.stopped) return false;
+    if (this.populated < this.bytes) {
+      this.populated += populate(this.host.subarray(this.populated), micros);
+      return true;
+    }
+    try {
+      return this.advance(micros);
+    } catch (error) {
+      this.stop(error as Error);
+      return true;
+    }
+  }
+
+  deliver(): void {
+    if (this.error) throw this.error;
+  }
+
+  abandon(): void {
+    if (this.stopped) return;
+    if (this.span.toHost || (this.copied === 0 && this.isLastUse())) {
+      this.submission.liftWaits();
+      return this.stop();
+    }
+    // A buffer must not be left half written, nor later commands without their data. So the write goes on from a copy.
+    this.host = this.host.slice();
+  }
+
+  /** Starts copying when the record `ticket` has finished, with the queue held from then on. */
+  protected beginAfter(ticket: number): void {
+    this.submission.lane.when(ticket, {
+      failed: () => this.stop(),
+      reached: () => this.stopped || this.engine.pump.start(this),
+    });
+    this.submission.holdUntil(this.gate);
+  }
+
+  /** Copies the next bytes, at most `bytes` of them, to or from `address`. */
+  protected copy(address: Address, bytes: number, micros: number): number {
+    const done = copyHost(this.engine, address, this.host, this.copied, bytes, this.span.toHost, micros);
+    this.copied += done;
+    return done;
+  }
+
+  /** Ends the copying and opens the gate. */
+  protected stop(error?: Error): void {
+    this.error ??= error;
+    this.stopped = true;
+    this.engine.pump.stop(this);
+    this.gate.close();
+  }
+
+  protected abstract advance(micros: number): boolean;
+}
+
+/** For devices that share host memory: one copy, into or out of a mapping. */
+export class MappedTransfer extends LargeTransfer {
+  private readonly mapping = new Handle();
+
+  send(): this {
+    const { submission, mapping } = this;
+    const { memory, offset, toHost } = this.span;
+    const flags = toHost ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
+    const label = labelOf(toHost);
+    this.beginAfter(
+      submission.call(label, 'clEnqueueMapBuffer', [memory, false, flags, offset, this.bytes], true, mapping),
+    );
+    const unmap = submission.call(label, 'clEnqueueUnmapMemObject', [memory, mapping], true);
+    // If the map fails, there is nothing to unmap.
+    submission.lane.when(unmap - 2, { failed: () => submission.lane.cancel(unmap) });
+    return this;
+  }
+
+  cleanup(): void {
+    this.engine.dropNow(this.mapping);
+  }
+
+  protected advance(micros: number): boolean {
+    this.copy(new Address(this.mapping, this.copied), this.bytes - this.copied, micros);
+    if (this.copied === this.bytes) this.stop();
+    return true;
+  }
+}
+
+interface Chunk {
+  readonly address: Address;
+  readonly start: number;
+  readonly bytes: number;
+  /** Whether the device has it. */
+  inFlight: boolean;
+}
+
+const CHUNK = { least: 2 ** 18, most: 4 * 2 ** 20, inFlight: 4 };
+
+/** For devices across a bus: chunks of pinned memory, each copied while the one before it is on the bus. */
+export class ChunkedTransfer extends LargeTransfer {
+  /** Those that the host has yet to copy, in order. */
+  private readonly chunks: Chunk[] = [];
+  private arena!: Arena;
+  private planned = 0;
+  private held = 0;
+
+  send(arena: Arena): this {
+    this.arena = arena;
+    this.beginAfter(this.submission.mark());
+    return this;
+  }
+
+  protected advance(micros: number): boolean {
+    const { toHost } = this.span;
+    while (this.planned < this.bytes && (toHost || this.chunks.length === 0) && this.plan());
+    const chunk = this.chunks[0];
+    if (!chunk || chunk.inFlight) return false;
+    const within = this.copied - chunk.start;
+    this.copy(new Address(chunk.address.handle, chunk.address.offset + within), chunk.bytes - within, micros);
+    if (this.copied < chunk.start + chunk.bytes) return true;
+    this.chunks.shift();
+    if (toHost) this.free(chunk);
+    else this.enqueue(chunk);
+    // The gate's lane closes after the chunks that it carries.
+    if (this.copied === this.bytes) this.stop();
+    return true;
+  }
+
+  protected override stop(error?: Error): void {
+    super.stop(error);
+    for (const chunk of this.chunks.splice(0)) if (!chunk.inFlight) this.free(chunk);
+  }
+
+  private plan(): boolean {
+    const usual = Math.min(Math.max(2 ** Math.ceil(Math.log2(this.bytes / 8)), CHUNK.least), CHUNK.most);
+    const bytes = Math.min(usual, this.bytes - this.planned);
+    const address = this.held < CHUNK.inFlight ? this.arena.take(bytes) : undefined;
+    if (!address) return false;
+    const chunk = { address, start: this.planned, bytes, inFlight: false };
+    this.chunks.push(chunk);
+    this.planned += bytes;
+    this.held++;
+    if (this.span.toHost) this.enqueue(chunk);
+    return true;
+  }
+
+  private enqueue(chunk: Chunk): void {
+    const { gate } = this;
+    const { memory, offset, toHost } = this.span;
+    const args = [
+      this.submission.queue.handle,
+      memory,
+      false,
+      offset + chunk.start,
+      chunk.bytes,
+      chunk.address,
+    ];
+    chunk.inFlight = true;
+    gate.when(gate.call(labelOf(toHost), toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer', args), {
+      failed: () => this.stop(gate.untold.claim(Infinity)),
+      reached: () => {
+        chunk.inFlight = false;
+        if (!toHost || this.stopped) this.free(chunk);
+      },
+    });
+  }
+
+  private free({ address, bytes }: Chunk): void {
+    this.held--;
+    this.arena.give(address, bytes);
+  }
+}

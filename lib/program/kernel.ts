@@ -1,0 +1,102 @@
+import { inspect } from 'node:util';
+import type { Context } from '../context';
+import { checkOptions, DESCRIPTION } from '../errors/misuse';
+import { type CommandOptions, submitTo } from '../queue/command-queue';
+import type { QueueEvent, WaitOptions } from '../queue/event';
+import type { Handle } from '../runtime/call';
+import { checkSignal } from '../runtime/completion';
+import type { Engine } from '../runtime/engine';
+import { Resource } from '../runtime/resource';
+import type { Parameter } from '../types';
+import { Launcher } from './launcher';
+import type { Program } from './program';
+import type { Range } from './range';
+
+/** Options of {@link Kernel.launch}. */
+export interface LaunchOptions extends Range, CommandOptions {}
+
+/** Options of {@link Kernel.run}. */
+export interface RunOptions extends LaunchOptions, WaitOptions {}
+
+const LAUNCH_KEYS = ['global', 'local', 'offset', 'queue', 'waitFor'];
+const RUN_KEYS = [...LAUNCH_KEYS, 'signal'];
+
+/**
+ * A kernel function of a program. Each launch carries all its arguments, by name or by position, so callers
+ * that share a kernel cannot mix theirs. A `local` pointer takes a number of elements.
+ */
+export class Kernel<
+  Named extends object = { readonly [name: string]: unknown },
+  Positional extends readonly unknown[] = readonly unknown[],
+> extends Resource {
+  /** The context that this kernel runs in. */
+  readonly context: Context;
+  private prepared: Launcher | undefined = undefined;
+
+  /** @internal */
+  constructor(
+    /** The program that defines this kernel. */
+    readonly program: Program,
+    /** @internal */
+    readonly handle: Handle,
+    /** The function's name. */
+    readonly name: string,
+    /** The function's parameters, in order. */
+    readonly parameters: readonly Parameter[],
+  ) {
+    super(program);
+    this.context = program.context;
+    this.own('Kernel', 0, releaser(this.context.engine, handle));
+  }
+
+  /**
+   * Queues the kernel and returns at once. A mistake in the call throws here. A failure on the device rejects
+   * the next promise of the queue, and names the kernel.
+   */
+  launch(args: Named | Positional, options: LaunchOptions): QueueEvent {
+    const launcher = this.launcher('launch()', options, LAUNCH_KEYS);
+    const values = launcher.gather(args);
+    const submission = submitTo(this.context, options);
+    launcher.send(submission, values, options, false);
+    return submission.event();
+  }
+
+  /** As {@link launch}, but resolves when the kernel has finished. */
+  run(args: Named | Positional, options: RunOptions): Promise<void> {
+    try {
+      const launcher = this.launcher('run()', options, RUN_KEYS);
+      const { signal } = options;
+      checkSignal(signal);
+      const values = launcher.gather(args);
+      const submission = submitTo(this.context, options);
+      launcher.send(submission, values, options, true);
+      const kept = signal && [...values];
+      const hooks = kept && { abandon: () => launcher.unobserved(submission, kept) && submission.withdraw() };
+      return submission.completion(hooks).promise(undefined, signal);
+    } catch (error) {
+      return Promise.reject(error as Error);
+    }
+  }
+
+  /** @internal */
+  get [DESCRIPTION](): string {
+    return `the Kernel '${this.name}'`;
+  }
+
+  /** @internal */
+  [inspect.custom](): string {
+    return `Kernel ${this.name}(${this.parameters.map(({ typeName, name }) => `${typeName} ${name}`).join(', ')})`;
+  }
+
+  private launcher(caller: string, options: unknown, keys: readonly string[]): Launcher {
+    this.checkAlive();
+    if (options === undefined)
+      throw new TypeError(`${caller} of kernel '${this.name}' needs a range, such as { global: 1024 }`);
+    checkOptions(caller, options, keys);
+    return (this.prepared ??= new Launcher(this.context, this.handle, this.name, this.parameters));
+  }
+}
+
+function releaser(engine: Engine, handle: Handle): () => void {
+  return () => engine.drop(handle);
+}

@@ -1,0 +1,107 @@
+import { wrongType } from '../errors/misuse';
+import type { Lane, Watcher } from './lane';
+
+/** What an operation does around its end. */
+export interface Hooks {
+  /** Runs on success, unless the caller has stopped waiting. It may throw. */
+  deliver?(): void;
+  /** The caller has stopped waiting: let go of its arrays, and skip the work if that is safe. */
+  abandon?(): void;
+  /** Runs once the device has let go, whatever the outcome. */
+  cleanup?(): void;
+}
+
+/** Refuses what is not a signal, and throws the reason of one that has been aborted. */
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal === undefined) return;
+  if (typeof signal?.throwIfAborted !== 'function')
+    throw wrongType("The option 'signal'", 'an AbortSignal', signal);
+  signal.throwIfAborted();
+}
+
+/** One listener per signal, however many waits share it: Node warns of a leak past ten. */
+const aborts = new WeakMap<AbortSignal, Set<() => void>>();
+
+function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  let listeners = aborts.get(signal);
+  if (!listeners) {
+    const fresh = (listeners = new Set());
+    aborts.set(signal, fresh);
+    // Newest first, so that each command finds that the ones after it have been withdrawn.
+    signal.addEventListener('abort', () => [...fresh].reverse().forEach((each) => each()), { once: true });
+  }
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** The end of one operation, awaited or waited for by blocking. It rejects with the lane's untold failures. */
+export class Completion implements Watcher {
+  private ended = false;
+  private abandoned = false;
+  private error: Error | undefined = undefined;
+  private settle: (() => void) | undefined = undefined;
+
+  /** The end of `ticket` must be marked or watched. */
+  constructor(
+    private readonly lane: Lane,
+    private readonly ticket: number,
+    private readonly hooks?: Hooks,
+  ) {
+    lane.when(ticket, this);
+  }
+
+  failed(error: Error): void {
+    this.error ??= error;
+  }
+
+  reached(): void {
+    this.ended = true;
+    if (!this.abandoned) {
+      this.error = this.lane.untold.claim(this.ticket) ?? this.error;
+      try {
+        if (!this.error) this.hooks?.deliver?.();
+      } catch (error) {
+        this.error = error as Error;
+      }
+      this.settle?.();
+    }
+    this.hooks?.cleanup?.();
+  }
+
+  promise<T>(value: T, signal?: AbortSignal): Promise<T> {
+    if (this.ended) return this.error ? Promise.reject(this.error) : Promise.resolve(value);
+    const { pump } = this.lane.engine;
+    pump.expect();
+    return new Promise((resolve, reject) => {
+      const unlisten =
+        signal &&
+        onAbort(signal, () => {
+          pump.fulfil();
+          this.abandon();
+          reject(signal.reason as Error);
+        });
+      this.settle = () => {
+        unlisten?.();
+        pump.fulfil();
+        if (this.error) reject(this.error);
+        else resolve(value);
+      };
+    });
+  }
+
+  /** Holds this thread until the end. `caller` names the method, should that never come. */
+  wait(caller: string): void {
+    if (!this.lane.engine.pump.block(() => this.ended)) {
+      this.abandon();
+      throw new TypeError(
+        `${caller} would wait for ever: the queue is held by a user event that is not complete`,
+      );
+    }
+    if (this.error) throw this.error;
+  }
+
+  private abandon(): void {
+    this.abandoned = true;
+    this.hooks?.abandon?.();
+  }
+}

@@ -1,0 +1,65 @@
+// Native memory on the host, and copies between it and JavaScript's arrays.
+import { OpenCLError } from '../errors/opencl-error';
+import { STATUS } from '../spec/status';
+import { addon } from './addon';
+import { type Address, Handle } from './call';
+import type { Driver } from './driver';
+
+/** Longer than any copy takes. */
+const NO_LIMIT = 2 ** 40;
+
+/** Page-aligned memory with unknown contents. */
+export function allocateHost(driver: Driver, bytes: number): Handle {
+  const handle = new Handle();
+  if (addon().allocate(driver.scope, handle.id, bytes)) return handle;
+  throw new OpenCLError(STATUS.CL_OUT_OF_HOST_MEMORY, `Could not allocate ${bytes} bytes of host memory`);
+}
+
+/**
+ * Copies between `bytes` of native memory at `address` and `array` from `start`, on several threads.
+ * It stops after about `micros`, and returns how many bytes are done. The array cannot be taken away
+ * during the call, so this is the only way by which a user's array reaches a driver.
+ */
+export function copyHost(
+  driver: Driver,
+  address: Address,
+  array: Uint8Array,
+  start: number,
+  bytes: number,
+  toArray: boolean,
+  micros = NO_LIMIT,
+): number {
+  const done = addon().copy(
+    driver.scope,
+    address.handle.id,
+    address.offset,
+    array,
+    start,
+    bytes,
+    toArray,
+    micros,
+  );
+  if (done >= 0) return done;
+  throw new TypeError(
+    'The array lost its memory during the transfer: its ArrayBuffer was detached or has shrunk',
+  );
+}
+
+/** Backs a new array with pages on several threads, for about `micros`. Returns how many bytes are done. */
+export function populate(array: Uint8Array, micros: number): number {
+  return addon().populate(array, micros);
+}
+
+/** An ArrayBuffer over native memory, which it keeps allocated. Undefined where the runtime forbids that. */
+export function viewHost(
+  driver: Driver,
+  { handle, offset }: Address,
+  bytes: number,
+): ArrayBuffer | undefined {
+  return addon().view(driver.scope, handle.id, offset, bytes);
+}
+
+/** Empties a buffer from `viewHost`. Returns false if its memory had been moved to another ArrayBuffer. */
+export function detach(buffer: ArrayBuffer): boolean {
+  return addon().detach(buffer);
+}

@@ -1,0 +1,3 @@
+export const CL_KERNEL_WORK_GROUP_SIZE = 0x11b0;
+export const CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11b1;
+export const CL_KERNEL_LOCAL_MEM_SIZE = 0x11b2;

@@ -1,0 +1,3 @@
+export const CL_CONTEXT_PLATFORM = 0x1084;
+export const CL_QUEUE_PROPERTIES = 0x1093;
+export const CL_QUEUE_PROFILING_ENABLE = 1 << 1;

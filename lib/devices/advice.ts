@@ -1,5 +1,5 @@
 // What to install or change, in the terms of this system.
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import type { DriverReport } from './diagnosis';
 import { builtin } from './system';
 
@@ -42,25 +42,35 @@ const GPU_DRIVERS = [
 ];
 
 /** What mends a driver that does not load, where its error shows the cause. */
-export function adviceForFailure({ source, library, error }: DriverReport): string[] {
-  if (!error) return [];
+export async function adviceForFailure({
+  source,
+  library,
+  error,
+}: DriverReport): Promise<string | undefined> {
+  if (!error) return undefined;
   if (library !== library.trim()) {
-    return [
-      `${source} has a byte-order mark, a carriage return or a space around the library's name. Remove it.`,
-    ];
+    return `${source} has a byte-order mark, a carriage return or a space around the library's name. Remove it.`;
   }
   const version = /version [`']((?:CXXABI|GLIBCXX)_[\d.]+)' not found/.exec(error)?.[1];
   if (version) {
-    const near = isAbsolute(library) ? `, such as one installed near ${dirname(library)}` : '';
-    return [
+    const newer = await findLibstdcxx(library, version);
+    return (
       `${library} needs a newer libstdc++ (one with ${version}) than the one that this Node.js has loaded. ` +
-        `Set LD_PRELOAD to a newer libstdc++.so.6${near}, or use a Node.js from the same source as the driver.`,
-    ];
+      `Run Node.js with LD_PRELOAD=${newer ?? '<a newer libstdc++.so.6>'}, or use a Node.js from the same source as the driver.`
+    );
   }
   const missing = /^(.+?): cannot open shared object file/.exec(error)?.[1];
   if (missing === library)
-    return [`${library} is not installed. Install its driver again, or correct ${source}.`];
-  return missing ? [`${library} needs ${missing}. Install it, or add its folder to LD_LIBRARY_PATH.`] : [];
+    return `${library} is not installed. Install its driver again, or correct ${source}.`;
+  return missing && `${library} needs ${missing}. Install it, or add its folder to LD_LIBRARY_PATH.`;
+}
+
+/** A driver that needs a new libstdc++ usually comes with one, in its own folder or in one above. */
+async function findLibstdcxx(path: string, version: string): Promise<string | undefined> {
+  const folder = dirname(path);
+  if (!isAbsolute(path) || folder === path) return undefined;
+  const candidate = join(folder, 'libstdc++.so.6');
+  return (await read(candidate)).includes(`${version}\0`) ? candidate : findLibstdcxx(folder, version);
 }
 
 /** What is missing, given the names of the platforms that have devices. */
@@ -81,7 +91,7 @@ export async function adviceToInstall(
 
 const read = (path: string): Promise<string> =>
   builtin('node:fs/promises')
-    .readFile(path, 'utf8')
+    .readFile(path, 'latin1')
     .catch(() => '');
 
 async function linuxBasics(noLoader: boolean): Promise<string> {

@@ -3,7 +3,7 @@ import { loadLibrary } from '../runtime/driver';
 import { adviceForFailure, adviceToInstall } from './advice';
 import type { Discovery } from './discovery';
 import { type Registration, registrations } from './registrations';
-import { vendorFilter } from './system';
+import { preloadedSimulator, vendorFilter } from './system';
 
 /** One driver that is registered with the loader, or that was found without it. */
 export interface DriverReport {
@@ -36,19 +36,19 @@ export async function diagnose({ loader, found, problems, unregistered }: Discov
 
   const filter = vendorFilter();
   const working = found.filter(({ devices }) => devices.length > 0).map(({ name }) => name);
-  const advice = drivers.flatMap(adviceForFailure);
+  const advice = (await Promise.all(drivers.map(adviceForFailure))).filter((line) => line !== undefined);
   if (filter && working.length === 0) {
-    advice.push(`${filter} tells the loader which drivers to use. Correct it, or unset it to use them all.`);
+    advice.push(`${filter} tells the loader which drivers to use. Unset it to use all that are installed.`);
   }
-  advice.push(...(await adviceToInstall(working, Boolean(loader.error), Boolean(filter))));
+  const narrowed = Boolean(filter ?? preloadedSimulator());
+  advice.push(...(await adviceToInstall(working, Boolean(loader.error), narrowed)));
   return { loader, filter, drivers, problems: [...problems], advice };
 }
 
 async function tryDriver(registration: Registration): Promise<DriverReport> {
   if (registration.error) return registration;
   return loadLibrary(registration.library, true).then(
-    ({ platforms }) =>
-      platforms.length > 0 ? registration : { ...registration, error: 'it has no platform' },
+    () => registration,
     (error: Error) => ({ ...registration, error: error.message }),
   );
 }

@@ -34,7 +34,11 @@ export interface Discovery extends Findings {
   readonly unregistered: readonly string[];
 }
 
-const NONE: readonly number[] = [STATUS.CL_PLATFORM_NOT_FOUND_KHR, STATUS.CL_DEVICE_NOT_FOUND];
+/** The status with which a function says that there is nothing to list. */
+const NONE: Partial<Record<FunctionName, number>> = {
+  clGetPlatformIDs: STATUS.CL_PLATFORM_NOT_FOUND_KHR,
+  clGetDeviceIDs: STATUS.CL_DEVICE_NOT_FOUND,
+};
 const PLATFORM_ESSENTIALS = ['name', 'vendor', 'version', 'profile', 'extensions'] as const;
 const DEVICE_ESSENTIALS = ['name', 'vendor', 'type', 'version', 'extensions', 'maxComputeUnits'] as const;
 
@@ -121,7 +125,7 @@ export async function listIds(
 ): Promise<bigint[]> {
   const count = new Uint32Array(1);
   const status = await driver.attemptLater(name, [...args, 0, null, new Out(count)]);
-  if (NONE.includes(status)) return [];
+  if (status === NONE[name]) return [];
   if (status !== 0) throw new OpenCLError(status, `${name} failed`);
   const ids = new BigUint64Array(count[0]!);
   if (ids.length > 0) await driver.callLater(name, [...args, ids.length, new Out(ids), null]);

@@ -42,6 +42,8 @@ const has =
   ({ info }) =>
     meets(info, needs);
 const onCpu: Test = ({ type }) => type === 'cpu';
+// Intel's runtime leaves the FMA bit clear, but 256-bit integer vectors came to x86 together with FMA.
+const hasAvx2: Test = (device) => onCpu(device) && device.info.nativeVectorWidthChar >= 32;
 const isR700OrOlder: Test = ({ architecture }) => architecture.generation === 'TeraScale 1';
 
 const FEATURES: Record<Feature, { present: Test; emulated?: Test }> = {
@@ -56,7 +58,8 @@ const FEATURES: Record<Feature, { present: Test; emulated?: Test }> = {
   fp16: { present: has('cl_khr_fp16'), emulated: ({ info }) => info.halfFpConfig?.includes('softFloat') },
   fma: {
     present: ({ type }) => type !== 'custom',
-    emulated: (device) => !device.info.singleFpConfig?.includes('fma') || isR700OrOlder(device),
+    emulated: (device) =>
+      !(device.info.singleFpConfig?.includes('fma') || hasAvx2(device)) || isR700OrOlder(device),
   },
   int64: {
     present: ({ info }) => info.profile === 'FULL_PROFILE' || meets(info, 'cles_khr_int64'),

@@ -23,7 +23,7 @@ const fold = (text: string): string =>
     .trim();
 const wordsOf = (text: string): string =>
   ` ${fold(text)
-    .replace(/[^a-z\d]+/g, ' ')
+    .replace(/[^\p{L}\d]+/gu, ' ')
     .trim()} `;
 
 function contains(texts: readonly (string | undefined)[], choice: Choice): boolean {

@@ -35,9 +35,9 @@ const TERASCALE: readonly { family: string; generation: number; slots: number; c
       ['Juniper', 9, 64, 'RV840'],
       ['Redwood', 10, 64],
       ['Cedar', 11, 32],
-      ['Sumo', 12, 64, 'WinterPark'],
-      ['SuperSumo', 13, 64, 'Sumo2', 'BeaverCreek'],
-      ['Wrestler', 14, 32, 'Palm', 'Loveland'],
+      ['Sumo', 12, 64, 'Sumo2'],
+      ['SuperSumo', 13, 64],
+      ['Wrestler', 14, 32, 'Palm'],
     ],
   },
   {
@@ -58,7 +58,7 @@ const TAHITI_CAL_TARGET = 20;
 /** Later chips, by the `gfx` target or by the code name that AMD's older drivers and Mesa give. */
 const GENERATIONS: readonly [generation: string, chips: RegExp][] = [
   ['GCN 1', /^(gfx60\d|tahiti|pitcairn|(cape)?verde|oland|hainan)$/],
-  ['GCN 2', /^(gfx70\d|bonaire|hawaii|kaveri|kabini)$/],
+  ['GCN 2', /^(gfx70\d|bonaire|hawaii|kaveri|kabini|mullins)$/],
   ['GCN 3', /^(gfx80[125]|gfx810|tonga|fiji|iceland|carrizo|stoney)$/],
   ['GCN 4', /^(gfx80[34]|ellesmere|baffin|polaris1\d|vegam)$/],
   ['CDNA 1', /^(gfx908|arcturus|mi100)$/],

@@ -13,7 +13,7 @@ const MALI: readonly [models: RegExp, family: string, warpWidth?: number][] = [
   [/^G(31|51|71|72)$/, 'Bifrost', 4],
   [/^G(52|76)$/, 'Bifrost', 8],
   [/^G(57|68|77|78|[3567]10|[67]15)$/, 'Valhall', 16],
-  [/^G[679]2[05]$/, '5th Gen', 16],
+  [/^G([679]2[05]|[12])$/, '5th Gen', 16],
 ];
 
 export function arm({ name }: DeviceInfo): Design {

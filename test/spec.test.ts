@@ -63,14 +63,16 @@ test("so has each of the scripted driver's", () => {
 });
 
 describe.each(tables)('%s', (_, { prefix, rows }) => {
+  // Some constants have less than the whole prefix, as CL_DRIVER_VERSION has.
+  const starts = prefix.split('_').map((_, at, words) => words.slice(0, at + 1).join(''));
   const namesFor = (value: number) =>
-    [...headers].flatMap(([name, each]) => (each === value ? squash(name) : []));
+    [...headers].flatMap(([name, each]) => (each === value || each === (value | 0) ? squash(name) : []));
 
   test("each row's code is that of the constant that its name stands for", () => {
     const wrong = Object.entries(rows).filter(
       ([name, [code]]) =>
         !UNREGISTERED.includes(name) &&
-        ![prefix, 'CL'].some((start) => namesFor(code).includes(squash(start + name))),
+        !starts.some((start) => namesFor(code).includes(squash(start + name))),
     );
     expect(wrong).toEqual([]);
   });

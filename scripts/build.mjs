@@ -25,11 +25,13 @@ buildSync({
 });
 
 // `import` re-exports the CommonJS bundle: a program that uses both forms gets one copy of the library.
+// It goes through `require`, because importing CommonJS makes Node scan the bundle for exports, at 20 ms.
 for (const entry of libraries.filter(present)) {
   const names = Object.keys(require(`../dist/${entry}.js`)).join(', ');
   writeFileSync(
     `dist/${entry}.mjs`,
-    `import library from './index.js';\nexport const { ${names} } = library;\n`,
+    `import { createRequire } from 'node:module';\n` +
+      `export const { ${names} } = createRequire(import.meta.url)('./index.js');\n`,
   );
   writeFileSync(`dist/${entry}.d.mts`, `export * from './index.js';\n`);
 }

@@ -5,7 +5,7 @@ import { hostArrays } from './fixtures.mjs';
 export async function transfer(job, api) {
   const { bytes, direction } = job;
   let { input, output } = hostArrays(bytes);
-  const pinned = job.pinned ? api.createPinned(bytes) : undefined;
+  const pinned = job.pinned ? await api.createPinned(bytes) : undefined;
   if (pinned && direction === 'write') {
     pinned.array.set(input);
     input = pinned.array;

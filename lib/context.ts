@@ -7,8 +7,11 @@ import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-
 import { PinnedArray } from './memory/pinned-array';
 import { MemoryPool, type MemoryUsage } from './memory/pool';
 import { createStaging, type Staging } from './memory/staging';
-import { buildProgram } from './program/build';
-import type { Program } from './program/program';
+import { buildProgram, buildProgramFile } from './program/build';
+import type { Real } from './program/defines';
+import type { KnownOptions, ProgramOf } from './program/inferred';
+import type { BuildOptions } from './program/options';
+import type { LooseKernels, Program } from './program/program';
 import { CommandQueue, type QueueOptions } from './queue/command-queue';
 import { UserEvent } from './queue/event';
 import { Handle } from './runtime/call';
@@ -88,9 +91,32 @@ export class Context extends Resource {
     return this.pool.usage;
   }
 
-  /** Compiles OpenCL C for this context's devices. */
-  build(source: string, options?: object): Promise<Program> {
+  /**
+   * Compiles OpenCL C for this context's devices. Given a string literal, TypeScript infers the kernels' names
+   * and the types of their arguments.
+   *
+   * @throws BuildError with the compiler's messages, placed in the caller's own files.
+   */
+  build<const Source extends string, const Options extends BuildOptions = Record<never, never>>(
+    source: Source,
+    options?: KnownOptions<Options>,
+  ): Promise<ProgramOf<Source, Options>>;
+  build(source: string, options?: BuildOptions): Promise<Program<object>> {
     return buildProgram(this, source, options);
+  }
+
+  /** Compiles a `.cl` file. `opencl-ts types` writes the type `Kernels` for one. */
+  buildFile<Kernels extends object = LooseKernels>(
+    file: string | URL,
+    options: BuildOptions & { readonly precision: string },
+  ): Promise<Program<Kernels, Real>>;
+  /** Compiles a `.cl` file. `opencl-ts types` writes the type `Kernels` for one. */
+  buildFile<Kernels extends object = LooseKernels>(
+    file: string | URL,
+    options?: BuildOptions,
+  ): Promise<Program<Kernels>>;
+  buildFile(file: string | URL, options?: BuildOptions): Promise<Program<object>> {
+    return buildProgramFile(this, file, options);
   }
 
   /** Makes another queue, whose commands run alongside those of the others. */

@@ -2,4 +2,5 @@ export { Context, type ContextOptions } from './context';
 export * from './devices';
 export { OpenCLError } from './errors/opencl-error';
 export * from './memory';
+export * from './program';
 export * from './queue';

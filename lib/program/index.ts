@@ -15,3 +15,11 @@ export type { Define, Real } from './defines';
 export { Kernel } from './kernel';
 export type { BuildOptions } from './options';
 export { type LooseKernels, Program, type ProgramBuildInfo, type ProgramInfo } from './program';
+export type {
+  AnyPointer,
+  KernelsOf,
+  ObjectArguments,
+  PointerTo,
+  PointerToStruct,
+  ProgramOf,
+} from './inferred';

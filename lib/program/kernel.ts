@@ -7,7 +7,7 @@ import type { Handle } from '../runtime/call';
 import { checkSignal } from '../runtime/completion';
 import type { Engine } from '../runtime/engine';
 import { Resource } from '../runtime/resource';
-import type { Parameter } from '../types';
+import type { Parameter, Unsized } from '../types';
 import { Launcher } from './launcher';
 import type { Program } from './program';
 import type { Range } from './range';
@@ -26,7 +26,7 @@ const RUN_KEYS = [...LAUNCH_KEYS, 'signal'];
  * that share a kernel cannot mix theirs. A `local` pointer takes a number of elements.
  */
 export class Kernel<
-  Named extends object = { readonly [name: string]: unknown },
+  Named extends object = object,
   Positional extends readonly unknown[] = readonly unknown[],
 > extends Resource {
   /** The context that this kernel runs in. */
@@ -53,7 +53,10 @@ export class Kernel<
    * Queues the kernel and returns at once. A mistake in the call throws here. A failure on the device rejects
    * the next promise of the queue, and names the kernel.
    */
-  launch(args: Named | Positional, options: LaunchOptions): QueueEvent {
+  launch(
+    args: Named | Positional | Unsized<readonly Positional[number][]>,
+    options: LaunchOptions,
+  ): QueueEvent {
     const launcher = this.launcher('launch()', options, LAUNCH_KEYS);
     const values = launcher.gather(args);
     const submission = submitTo(this.context, options);
@@ -62,7 +65,7 @@ export class Kernel<
   }
 
   /** As {@link launch}, but resolves when the kernel has finished. */
-  run(args: Named | Positional, options: RunOptions): Promise<void> {
+  run(args: Named | Positional | Unsized<readonly Positional[number][]>, options: RunOptions): Promise<void> {
     try {
       const launcher = this.launcher('run()', options, RUN_KEYS);
       const { signal } = options;

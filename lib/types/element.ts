@@ -57,9 +57,14 @@ export type RawBytes = DataView | ArrayBuffer | SharedArrayBuffer;
 /** A `Float16Array`, on the versions of Node that have one. */
 export type HalfArray = ArrayBufferView & { readonly [Symbol.toStringTag]: 'Float16Array' };
 
+type ScalarInputs = Omit<ScalarArrays, 'uchar' | 'half'> & {
+  uchar: Uint8Array | Uint8ClampedArray;
+  half: Uint16Array | HalfArray;
+};
+
 /** What can be written to, or read into from, a buffer of `T`. */
 export type HostInput<T extends ElementType = ElementType> =
-  HostArray<T> | RawBytes | { uchar: Uint8ClampedArray; half: HalfArray }[ScalarOf<T> & ('uchar' | 'half')];
+  RawBytes | (T extends StructType ? StructArray<T> : ScalarInputs[ScalarOf<T>]);
 
 interface ArrayElements {
   Int8Array: 'char';
@@ -86,37 +91,44 @@ export type ElementOf<A> =
 
 type Tuple<T, N, Built extends T[] = []> = Built['length'] extends N ? Built : Tuple<T, N, [...Built, T]>;
 
-/** Exactly `N` values, or an array whose length only the run-time check can know. */
-export type Vector<T, N> = Readonly<Tuple<T, N>> | (ArrayLike<T> & { readonly 0?: never });
+/** An array, and not a tuple or an array literal, so that only the run-time check can know its length. */
+export type Unsized<List> = List & { readonly 0?: never };
+
+/** Exactly `N` values. */
+export type Vector<T, N> = Readonly<Tuple<T, N>> | Unsized<ArrayLike<T>>;
 
 type Lane<S, Wide> = S extends 'long' | 'ulong' ? Wide : number;
 
+// Tables, not conditions, so that a `DeviceBuffer<'float'>` is seen to be a `DeviceBuffer`.
+type Values = { [S in ScalarName]: Lane<S, bigint | number> } & {
+  [V in VectorName]: Vector<Lane<Lanes[V], bigint | number>, Widths[V]>;
+};
+type StoredValues = { [S in ScalarName]: Lane<S, bigint> } & {
+  [V in VectorName]: Tuple<Lane<Lanes[V], bigint>, Widths[V]>;
+};
+
 /** One value of type `T` as a caller gives it. A 64-bit integer is a `bigint` or a safe `number`. */
-export type Value<T extends FieldType> = T extends ScalarName
-  ? Lane<T, bigint | number>
-  : T extends VectorName
-    ? Vector<Lane<ScalarOf<T>, bigint | number>, Widths[T]>
-    : T extends StructType<string, infer F>
-      ? string extends keyof F
-        ? object
-        : { readonly [K in keyof F]: Value<F[K]> }
-      : T extends readonly [infer Item extends FieldType, number]
-        ? FieldType extends Item
-          ? ArrayLike<unknown>
-          : ArrayLike<Value<Item>>
-        : never;
+export type Value<T extends FieldType> = T extends ScalarName | VectorName
+  ? Values[T]
+  : T extends StructType<string, infer F>
+    ? string extends keyof F
+      ? object
+      : { readonly [K in keyof F]: Value<F[K]> }
+    : T extends readonly [infer Item extends FieldType, number]
+      ? FieldType extends Item
+        ? ArrayLike<unknown>
+        : ArrayLike<Value<Item>>
+      : never;
 
 /** One value of type `T` as it is read back. A 64-bit integer is always a `bigint`. */
-export type StoredValue<T extends FieldType> = T extends ScalarName
-  ? Lane<T, bigint>
-  : T extends VectorName
-    ? Tuple<Lane<ScalarOf<T>, bigint>, Widths[T]>
-    : T extends StructType<string, infer F>
-      ? string extends keyof F
-        ? object
-        : { -readonly [K in keyof F]: StoredValue<F[K]> }
-      : T extends readonly [infer Item extends FieldType, number]
-        ? FieldType extends Item
-          ? unknown[]
-          : StoredValue<Item>[]
-        : never;
+export type StoredValue<T extends FieldType> = T extends ScalarName | VectorName
+  ? StoredValues[T]
+  : T extends StructType<string, infer F>
+    ? string extends keyof F
+      ? object
+      : { -readonly [K in keyof F]: StoredValue<F[K]> }
+    : T extends readonly [infer Item extends FieldType, number]
+      ? FieldType extends Item
+        ? unknown[]
+        : StoredValue<Item>[]
+      : never;

@@ -60,12 +60,12 @@ export class StructArray<S extends StructType = StructType> {
   }
 
   /** Reads the struct at `index` into a new object. */
-  get<T extends StructType>(this: StructArray<T>, index: number): StoredValue<T> {
-    return this.whole.get(index) as StoredValue<T>;
+  get(index: number): StoredValue<S> {
+    return this.whole.get(index) as StoredValue<S>;
   }
 
   /** Writes the struct at `index`. A value that is refused changes nothing. */
-  set<T extends StructType>(this: StructArray<T>, index: number, value: Value<T>): void {
+  set(index: number, value: Value<S>): void {
     this.whole.set(index, value);
   }
 
@@ -100,7 +100,7 @@ export class StructArray<S extends StructType = StructType> {
   }
 
   /** Reads each struct into a new object. */
-  *values<T extends StructType>(this: StructArray<T>): IterableIterator<StoredValue<T>> {
+  *[Symbol.iterator](): IterableIterator<StoredValue<S>> {
     for (let index = 0; index < this.length; index++) yield this.get(index);
   }
 

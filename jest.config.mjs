@@ -1,3 +1,6 @@
+// Tests and their child processes stay out of the user's program cache; those of the cache name their own folder.
+process.env.OPENCL_TS_CACHE = 'off';
+
 export default {
   roots: ['<rootDir>/test', '<rootDir>/lib'],
   testMatch: ['<rootDir>/test/**/*.test.ts'],

@@ -27,7 +27,7 @@ type State<Rest = string, Line = string, Pending = string, Depth = string, Found
 
 type AfterString<Text> = Text extends `${infer Inside}"${infer Rest}`
   ? Inside extends `${string}\\${infer Escaped}`
-    ? `${Escaped}"${Rest}` extends `${infer _}${infer More}`
+    ? `${Escaped}"${Rest}` extends `${string}${infer More}`
       ? AfterString<More>
       : ''
     : Rest

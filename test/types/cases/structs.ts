@@ -32,8 +32,7 @@ export async function launches() {
 
 export function arrays(): HostArray {
   const array = Particle.array(4);
-  const id = array.field('tags', 1, 'id').get(0);
-  same<typeof id, bigint>();
+  array.field('tags', 1, 'id').get(0) satisfies bigint;
   array.field('position', 0).set(0, 1.5);
   array.field('position').set(0, [1, 2, 3]);
   // @ts-expect-error not assignable

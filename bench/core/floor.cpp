@@ -146,42 +146,40 @@ struct Pinned : Buffer {
   }
 };
 
-void fillWithNewBytes(char* data, size_t bytes) {
-  static std::mt19937 random;
-  std::vector<char> period(65521);
-  std::generate(period.begin(), period.end(), std::ref(random));
-  for (size_t at = 0; at < bytes; at += period.size()) {
-    std::memcpy(data + at, period.data(), std::min(period.size(), bytes - at));
-  }
-}
-
 Samples transfer(const Job& job) {
   const size_t bytes = job["bytes"];
   const std::string direction = job.text("direction");
   // Reused from job to job, since first touching memory takes longer than a transfer.
-  static std::vector<char> ordinaryInput, ordinaryOutput;
-  ordinaryInput.resize(bytes);
-  ordinaryOutput.resize(bytes);
-  char* input = ordinaryInput.data();
-  char* output = ordinaryOutput.data();
+  static std::vector<char> ordinary;
+  ordinary.resize(bytes);
   const auto pinned = job["pinned"] ? std::make_unique<Pinned>(bytes) : nullptr;
-  if (pinned) (direction == "write" ? input : output) = pinned->data;
-  fillWithNewBytes(input, bytes);
-  std::memset(output, 0, bytes);
+  char* array = pinned ? pinned->data : ordinary.data();
+
+  static std::mt19937 random;
+  std::vector<char> period(65521);
+  std::generate(period.begin(), period.end(), std::ref(random));
+  auto eachPiece = [&](auto visit) {
+    for (size_t at = 0; at < bytes; at += period.size())
+      visit(array + at, std::min(period.size(), bytes - at));
+  };
+  eachPiece([&](char* piece, size_t size) { std::memcpy(piece, period.data(), size); });
 
   const Buffer buffer(bytes);
   std::unique_ptr<char[]> allocated;
   const std::map<std::string, std::function<void()>> operations = {
-      {"write", [&] { buffer.write(input, bytes); }},
-      {"read", [&] { buffer.read(output, bytes); }},
+      {"write", [&] { buffer.write(array, bytes); }},
+      {"read", [&] { buffer.read(array, bytes); }},
       {"fresh", [&] {
-         allocated.reset(output = new char[bytes]);
-         buffer.read(output, bytes);
+         allocated.reset(array = new char[bytes]);
+         buffer.read(array, bytes);
        }}};
-  if (direction != "write") buffer.write(input, bytes);
+  if (direction != "write") {
+    buffer.write(array, bytes);
+    std::memset(array, 0, bytes);
+  }
   const Samples samples = time(job, operations.at(direction), job["count"]);
-  if (direction == "write") buffer.read(output, bytes);
-  expect(std::memcmp(input, output, bytes) == 0);
+  if (direction == "write") buffer.read(std::memset(array, 0, bytes), bytes);
+  eachPiece([&](char* piece, size_t size) { expect(std::memcmp(piece, period.data(), size) == 0); });
   return samples;
 }
 

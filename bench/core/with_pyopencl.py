@@ -123,54 +123,51 @@ def round_trip(job):
     return samples
 
 
-arrays = [np.empty(0, np.uint8)] * 2
+host = np.empty(0, np.uint8)
 
 
-def host_arrays(size):
-    """An array of new bytes and an array of zeros, both touched. Their memory is reused."""
-    if len(arrays[0]) < size:
-        arrays[:] = np.empty(size, np.uint8), np.empty(size, np.uint8)
-    source, target = (array[:size] for array in arrays)
-    period = np.random.default_rng().integers(256, size=65521, dtype=np.uint8)
-    for at in range(0, size, len(period)):
-        source[at : at + len(period)] = period[: size - at]
-    target.fill(0)
-    return source, target
+def host_array(size):
+    """An ordinary array. Its memory is reused, since first touching it takes longer than a transfer."""
+    global host
+    if len(host) < size:
+        host = np.empty(size, np.uint8)
+    return host[:size]
 
 
-def pinned_copy(array):
-    memory = cl.Buffer(context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, array.nbytes)
-    pinned, _ = cl.enqueue_map_buffer(queue, memory, cl.map_flags.READ | cl.map_flags.WRITE, 0, array.shape, np.uint8)
-    pinned[:] = array
-    return pinned
+def pinned_array(size):
+    memory = cl.Buffer(context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
+    return cl.enqueue_map_buffer(queue, memory, cl.map_flags.READ | cl.map_flags.WRITE, 0, (size,), np.uint8)[0]
 
 
 def transfer(job):
     size, direction = job["bytes"], job["direction"]
-    source, target = host_arrays(size)
-    if job["pinned"] and direction == "write":
-        source = pinned_copy(source)
-    elif job["pinned"]:
-        target = pinned_copy(target)
+    array = pinned_array(size) if job["pinned"] else host_array(size)
+    period = np.random.default_rng().integers(256, size=65521, dtype=np.uint8)
+    starts = range(0, size, len(period))
+    for at in starts:
+        array[at : at + len(period)] = period[: size - at]
     buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, size)
 
     def write():
-        cl.enqueue_copy(queue, buffer, source)
+        cl.enqueue_copy(queue, buffer, array)
 
     def read():
-        cl.enqueue_copy(queue, target, buffer)
+        cl.enqueue_copy(queue, array, buffer)
 
     def fresh():
-        nonlocal target
-        target = np.empty(size, np.uint8)
+        nonlocal array
+        array = np.empty(size, np.uint8)
         read()
 
     if direction != "write":
         write()
+        array.fill(0)
     samples = time(job, {"write": write, "read": read, "fresh": fresh}[direction], job["count"])
     if direction == "write":
+        array.fill(0)
         read()
-    expect_same(target, source)
+    for at in starts:
+        expect_same(array[at : at + len(period)], period[: size - at])
     return samples
 
 

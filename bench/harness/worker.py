@@ -53,9 +53,7 @@ def time(job, operation, count=1):
 
 def expect_same(actual, expected):
     """Raises unless two arrays hold the same values."""
-    step = 1 << 20
-    pieces = (slice(at, at + step) for at in range(0, len(expected), step))
-    if len(actual) != len(expected) or not all(np.array_equal(actual[piece], expected[piece]) for piece in pieces):
+    if not np.array_equal(actual, expected):
         raise AssertionError("wrong result")
 
 

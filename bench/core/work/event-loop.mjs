@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expectSame, sample } from '../../harness/worker.mjs';
-import { hostArrays, items, tally } from './fixtures.mjs';
+import { hostArray, items, repeatedTransfer, tally } from './fixtures.mjs';
 
 /** What the `spin` kernel stores: its step applied `rounds` times, by repeated squaring. */
 function spinResult(rounds) {
@@ -63,25 +63,10 @@ async function longestStall(operation) {
   return longest * 1000;
 }
 
-async function bigTransfer({ size }, api, timed) {
-  const { input, output } = hostArrays(size);
-  const buffer = api.createUninitialized('uchar', size);
-  const [write, read] = [() => api.write(buffer, input), () => api.read(buffer, output)];
-  if (timed === 'read') await write();
-  return {
-    act: { read, write }[timed],
-    async check() {
-      if (timed === 'write') await read();
-      expectSame(output, input);
-      api.dispose(buffer);
-    },
-  };
-}
-
 /** What is done behind the long kernel. Each gives `act`, and perhaps `prepare` for every sample and a final `check`. */
 const actions = {
-  read: (job, api) => bigTransfer(job, api, 'read'),
-  write: (job, api) => bigTransfer(job, api, 'write'),
+  read: ({ size }, api) => repeatedTransfer(api, hostArray(size), 'read'),
+  write: ({ size }, api) => repeatedTransfer(api, hostArray(size), 'write'),
 
   async dispose({ size }, api) {
     const { y, next, check } = await tally(api);

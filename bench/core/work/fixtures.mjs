@@ -29,17 +29,48 @@ export async function tally(api, length = items) {
   return { x, y, count, next: () => count((a = (a + 1) & 255)), expected, check };
 }
 
-let arrays = [];
+let host = new Uint8Array(0);
+
+/** An ordinary array. Its memory is reused, since first touching it takes longer than a transfer. */
+export function hostArray(bytes) {
+  if (host.length < bytes) host = new Uint8Array(bytes);
+  return host.subarray(0, bytes);
+}
+
+/** Fills a byte array with new random bytes, and gives a function that expects an array to hold them. */
+function randomize({ buffer, byteOffset, length }) {
+  // The period is prime, so that no misplaced chunk can look right.
+  const period = randomBytes(65521);
+  Buffer.from(buffer, byteOffset, length).fill(period);
+  return (array) => {
+    for (let at = 0; at < length; at += period.length) {
+      expectSame(array.subarray(at, at + period.length), period.subarray(0, length - at));
+    }
+  };
+}
 
 /**
- * Two touched host arrays: `input` holds bytes that no earlier call gave, and `output` holds zeros.
- * Their memory is reused, since first touching it takes longer than a transfer.
+ * A buffer to transfer `array` to or from, again and again. `act` is the transfer, and `check` expects the
+ * bytes to have arrived. `direction` is 'write', 'read' or 'fresh' (a read that allocates its array).
  */
-export function hostArrays(bytes) {
-  if (!(arrays[0]?.length >= bytes)) arrays = [Buffer.alloc(bytes), Buffer.alloc(bytes)];
-  // The period is prime, so that no misplaced chunk can look right.
-  arrays[0].fill(randomBytes(65521), 0, bytes);
-  arrays[1].fill(0, 0, bytes);
-  const [input, output] = arrays.map((array) => new Uint8Array(array.buffer, 0, bytes));
-  return { input, output };
+export async function repeatedTransfer(api, array, direction) {
+  const expect = randomize(array);
+  const buffer = api.createUninitialized('uchar', array.length);
+  let result = array;
+  const acts = {
+    write: () => api.write(buffer, array),
+    read: () => api.read(buffer, array),
+    fresh: async () => (result = await api.readFresh(buffer, array.length)),
+  };
+  if (direction !== 'write') {
+    await acts.write();
+    array.fill(0);
+  }
+
+  async function check() {
+    if (direction === 'write') await api.read(buffer, array.fill(0));
+    expect(result);
+    api.dispose(buffer);
+  }
+  return { act: acts[direction], check };
 }

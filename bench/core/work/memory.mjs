@@ -1,17 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expectSame } from '../../harness/worker.mjs';
-import { hostArrays, items, tally } from './fixtures.mjs';
+import { hostArray, items, repeatedTransfer, tally } from './fixtures.mjs';
 
 const MiB = 2 ** 20;
 
-/** How far a write and a read raise the process's peak memory above what it held with its arrays in place. */
+/** How far a write and a read raise the process's peak memory above what it held with its array in place. */
 export async function peakMemory({ size }, api) {
-  const { input, output } = hostArrays(size);
+  const array = hostArray(size).fill(1);
   const before = process.memoryUsage.rss();
-  const buffer = api.create('uchar', size);
-  await api.write(buffer, input);
-  await api.read(buffer, output);
-  expectSame(output, input);
+  const { act, check } = await repeatedTransfer(api, array, 'write');
+  await act();
+  await check();
   return [(process.resourceUsage().maxRSS * 1024 - before) / MiB];
 }
 

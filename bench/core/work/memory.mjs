@@ -23,7 +23,9 @@ async function growth(api, count, step) {
     await api.finish();
     globalThis.gc();
     await nextTurn();
-    return process.memoryUsage.rss();
+    // V8 sizes its heap by the rate of allocation, so the heap's empty part says nothing about leaks.
+    const { rss, heapTotal, heapUsed } = process.memoryUsage();
+    return rss - heapTotal + heapUsed;
   }
   const before = await residentAfter(count / 5);
   return [((await residentAfter(count - count / 5)) - before) / MiB];

@@ -155,7 +155,12 @@ export class ChunkedTransfer extends LargeTransfer {
 
   send(arena: Arena): this {
     this.arena = arena;
-    this.beginAfter(this.submission.mark());
+    const { submission } = this;
+    this.beginAfter(submission.mark());
+    // The chunks are sent later, and the buffer or the queue may be disposed before then.
+    submission.lane.when(submission.ticket, {
+      reached: this.engine.keep(this.span.memory, submission.queue.handle),
+    });
     return this;
   }
 

@@ -12,6 +12,9 @@ export function nextId(): number {
 /** Names a native object. Ids are never reused, so a stale handle is an error and never another object. */
 export class Handle {
   readonly id = nextId();
+  /** How many operations have yet to send records that name it. A drop waits for them. */
+  keepers = 0;
+  dropped = false;
 }
 
 /** A position in memory that a handle owns: staging, a mapping or shared virtual memory. */

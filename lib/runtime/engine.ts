@@ -141,7 +141,16 @@ export class Engine extends Driver {
 
   /** Releases an object as soon as the commands that name it have finished. */
   dropNow(handle: Handle): void {
-    this.signal(Op.Drop, 0, 0, handle);
+    handle.dropped = true;
+    if (handle.keepers === 0) this.signal(Op.Drop, 0, 0, handle);
+  }
+
+  /** Keeps handles valid for records that will be sent later, until the returned function is called once. */
+  keep(...handles: Handle[]): () => void {
+    for (const handle of handles) handle.keepers++;
+    return () => {
+      for (const handle of handles) if (--handle.keepers === 0 && handle.dropped) this.dropNow(handle);
+    };
   }
 
   /** Holds the caller to the device's pace while a lane has too many commands. */

@@ -118,10 +118,30 @@ describe('a mistake is a clear error, and the context stays usable', () => {
     ['a short vector', () => ({ pair: [1] }), Error, /'pair'/],
     ['a number for a buffer', () => ({ out: 3 }), TypeError, /'out'.*DeviceBuffer<'ulong'>.*3/],
     ['a queue for a buffer', () => ({ out: shared.context.queue }), TypeError, /given a CommandQueue/],
-    ['a host array for a buffer', () => ({ out: new BigUint64Array(1) }), TypeError, /given a BigUint64Array/],
-    ['another element', () => ({ out: shared.context.createBuffer('float', 2) }), TypeError, /DeviceBuffer<'float'>/],
-    ["another context's buffer", () => ({ out: other.createBuffer('ulong', 1) }), TypeError, /another context/],
-    ['a disposed buffer', () => ({ out: disposed(shared.context.createBuffer('ulong', 1)) }), TypeError, /'out'.*disposed/],
+    [
+      'a host array for a buffer',
+      () => ({ out: new BigUint64Array(1) }),
+      TypeError,
+      /given a BigUint64Array/,
+    ],
+    [
+      'another element',
+      () => ({ out: shared.context.createBuffer('float', 2) }),
+      TypeError,
+      /DeviceBuffer<'float'>/,
+    ],
+    [
+      "another context's buffer",
+      () => ({ out: other.createBuffer('ulong', 1) }),
+      TypeError,
+      /another context/,
+    ],
+    [
+      'a disposed buffer',
+      () => ({ out: disposed(shared.context.createBuffer('ulong', 1)) }),
+      TypeError,
+      /'out'.*disposed/,
+    ],
     ['an extra name', () => ({ smal: 1 }), TypeError, /no argument 'smal'; it has: out, small, large, pair/],
   ])('%s', (_, change, type, message) => {
     const args = { out, small: 1, large: 1, pair: [1, 1], ...change() };
@@ -130,8 +150,20 @@ describe('a mistake is a clear error, and the context stays usable', () => {
 
   test('a missing argument, or a wrong count', async () => {
     const { put } = shared.kernels;
-    await expectRefusal(put, { out, small: 1, pair: [1, 1] }, { global: 1 }, TypeError, /'large'.*is missing/);
-    await expectRefusal(put, [out, 1], { global: 1 }, TypeError, /takes 4 arguments, but was given 2.*ulong large/);
+    await expectRefusal(
+      put,
+      { out, small: 1, pair: [1, 1] },
+      { global: 1 },
+      TypeError,
+      /'large'.*is missing/,
+    );
+    await expectRefusal(
+      put,
+      [out, 1],
+      { global: 1 },
+      TypeError,
+      /takes 4 arguments, but was given 2.*ulong large/,
+    );
     await expectRefusal(put, undefined, { global: 1 }, TypeError, /an object or an array/);
   });
 

@@ -17,17 +17,20 @@ const ARRAYS = {
   double: Float64Array,
 };
 
-test.each(Object.entries(ARRAYS))('a %s buffer is zero-filled, and can be written, filled and copied', async (type, Type) => {
-  const of = (...values) => Type.from(values.map(type.endsWith('long') ? BigInt : Number) as never);
-  using a = shared.context.createBuffer(type as 'int', 5);
-  using b = shared.context.createBuffer(of(1, 2, 3));
-  expect(b.type).toBe(type);
-  expect(await a.read()).toEqual(of(0, 0, 0, 0, 0));
-  await a.write(of(7) as never, { offset: 4 });
-  a.fill(9, { offset: 1, length: 2 });
-  b.copyTo(a as never, { offset: 1, targetOffset: 2 });
-  expect(a.readSync()).toEqual(of(0, 9, 2, 3, 7));
-});
+test.each(Object.entries(ARRAYS))(
+  'a %s buffer is zero-filled, and can be written, filled and copied',
+  async (type, Type) => {
+    const of = (...values) => Type.from(values.map(type.endsWith('long') ? BigInt : Number) as never);
+    using a = shared.context.createBuffer(type as 'int', 5);
+    using b = shared.context.createBuffer(of(1, 2, 3));
+    expect(b.type).toBe(type);
+    expect(await a.read()).toEqual(of(0, 0, 0, 0, 0));
+    await a.write(of(7) as never, { offset: 4 });
+    a.fill(9, { offset: 1, length: 2 });
+    b.copyTo(a as never, { offset: 1, targetOffset: 2 });
+    expect(a.readSync()).toEqual(of(0, 9, 2, 3, 7));
+  },
+);
 
 test('vectors are flat, and a 3-vector takes four lanes', async () => {
   using points = shared.context.createBuffer('float3', 2);
@@ -102,7 +105,9 @@ test('random writes, fills, copies and reads on two queues agree with a typed ar
           spare.copyTo(buffer, { length, targetOffset: value });
         } else {
           const expected = model.slice(offset, offset + length);
-          checks.push(buffer.read({ offset, length, queue }).then((got) => expect(sameBytes(got, expected)).toBe(true)));
+          checks.push(
+            buffer.read({ offset, length, queue }).then((got) => expect(sameBytes(got, expected)).toBe(true)),
+          );
         }
       }
       await Promise.all(checks);

@@ -7,8 +7,20 @@ const MiB = 2 ** 20;
 async function openAll() {
   const context = await Context.create(shared.context.device);
   const program = await context.build(SOURCE);
-  const [queue, buffer, pinned] = [context.createQueue(), context.createBuffer('int', MiB), await context.createPinnedArray('int', 1)];
-  return { context, program, kernel: program.kernels.add, queue, buffer, pinned, gate: context.createUserEvent() };
+  const [queue, buffer, pinned] = [
+    context.createQueue(),
+    context.createBuffer('int', MiB),
+    await context.createPinnedArray('int', 1),
+  ];
+  return {
+    context,
+    program,
+    kernel: program.kernels.add,
+    queue,
+    buffer,
+    pinned,
+    gate: context.createUserEvent(),
+  };
 }
 
 test('dispose may be repeated, and use after it is a clear error', async () => {

@@ -145,7 +145,9 @@ describe('flooding', () => {
 test('a context of several devices runs one buffer through each', async () => {
   const { device } = shared.context;
   const divisible = device.info.partitionMaxSubDevices >= 2;
-  const devices = divisible ? (await device.partition({ equally: 1 })).slice(0, 2) : device.platform.devices();
+  const devices = divisible
+    ? (await device.partition({ equally: 1 })).slice(0, 2)
+    : device.platform.devices();
   await using context = await Context.create(devices);
   const { add } = (await context.build(SOURCE)).kernels;
   using x = context.createBuffer('int', 1);

@@ -5,15 +5,20 @@ const MiB = 2 ** 20;
 // One size goes whole through staging, and the other in slices.
 const SIZES = [1000, 9 * MiB + 13];
 
-test.each([1, 63, 4097, MiB / 4 + 1, MiB + 1, 5 * MiB - 3, 70 * MiB + 7])('%d bytes go and come back', async (size) => {
-  const data = noise(size, size);
-  using buffer = shared.context.createBuffer('uchar', size + 5);
-  await buffer.write(data, { offset: 3 });
-  const whole = await buffer.read();
-  expect(sameBytes(whole.subarray(3, -2), data)).toBe(true);
-  expect([...whole.subarray(0, 3), ...whole.subarray(-2)]).toEqual([0, 0, 0, 0, 0]);
-  expect(sameBytes(buffer.readSync({ offset: 3, length: size, into: new Uint8Array(size) }), data)).toBe(true);
-});
+test.each([1, 63, 4097, MiB / 4 + 1, MiB + 1, 5 * MiB - 3, 70 * MiB + 7])(
+  '%d bytes go and come back',
+  async (size) => {
+    const data = noise(size, size);
+    using buffer = shared.context.createBuffer('uchar', size + 5);
+    await buffer.write(data, { offset: 3 });
+    const whole = await buffer.read();
+    expect(sameBytes(whole.subarray(3, -2), data)).toBe(true);
+    expect([...whole.subarray(0, 3), ...whole.subarray(-2)]).toEqual([0, 0, 0, 0, 0]);
+    expect(sameBytes(buffer.readSync({ offset: 3, length: size, into: new Uint8Array(size) }), data)).toBe(
+      true,
+    );
+  },
+);
 
 test('large transfers keep their place among launches', async () => {
   const length = MiB;
@@ -42,22 +47,35 @@ test('more concurrent transfers than staging holds, on several queues', async ()
   for (const queue of queues) queue.dispose();
 });
 
-test.each(SIZES)('an array of %d bytes that is taken away gives a rejection or the right data', async (size) => {
-  using buffer = shared.context.createBuffer('uchar', size);
-  const into = new Uint8Array(size);
-  const reading = buffer.read({ into });
-  transferAway(into.buffer);
-  await expect(reading).rejects.toThrow(/lost its memory/);
-
-  const data = noise(size);
-  const writing = buffer.write(data);
-  transferAway(data.buffer);
-  const expected = await writing.then(
-    () => noise(size),
-    () => new Uint8Array(size),
-  );
-  expect(sameBytes(await buffer.read(), expected)).toBe(true);
+test('a large transfer outlives its buffer and its queue', async () => {
+  const queue = shared.context.createQueue();
+  const buffer = shared.context.createBuffer('uchar', 3 * MiB);
+  const both = Promise.all([buffer.write(noise(3 * MiB), { queue }), buffer.read({ queue })]);
+  buffer.dispose();
+  queue.dispose();
+  shared.context.trim();
+  expect(sameBytes((await both)[1], noise(3 * MiB))).toBe(true);
 });
+
+test.each(SIZES)(
+  'an array of %d bytes that is taken away gives a rejection or the right data',
+  async (size) => {
+    using buffer = shared.context.createBuffer('uchar', size);
+    const into = new Uint8Array(size);
+    const reading = buffer.read({ into });
+    transferAway(into.buffer);
+    await expect(reading).rejects.toThrow(/lost its memory/);
+
+    const data = noise(size);
+    const writing = buffer.write(data);
+    transferAway(data.buffer);
+    const expected = await writing.then(
+      () => noise(size),
+      () => new Uint8Array(size),
+    );
+    expect(sameBytes(await buffer.read(), expected)).toBe(true);
+  },
+);
 
 describe.each(SIZES)('aborting a transfer of %d bytes', (size) => {
   let gate, controller, buffer;

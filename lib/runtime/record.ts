@@ -109,8 +109,9 @@ export class Record {
 
   /** Stores a safe integer as 64 bits, without making a bigint. */
   setWord(word: number, value: number): void {
-    this.u32[word * 2] = value;
-    this.u32[word * 2 + 1] = Math.floor(value / 2 ** 32);
+    const { u32 } = this;
+    u32[word * 2] = value;
+    u32[word * 2 + 1] = value === value >>> 0 ? 0 : Math.floor(value / 2 ** 32);
   }
 
   setFixup(index: number, word: number, target: number): void {

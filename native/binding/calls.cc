@@ -45,16 +45,16 @@ Status runOnce(Scope& scope, Command& command) {
 Napi::Value call(Info info) {
   char* record = memoryOf(info[1]).data;
   Scope& scope = *Session::of(info[0]).scope;
-  Command command(scope, record);
-  Status status = runOnce(scope, command);
-  const auto& body = command.body();
-  std::memcpy(record + (command.header.length - body.size()) * 8, body.data(), body.size() * 8);
+  CommandPtr command = Command::decode(scope, record);
+  Status status = runOnce(scope, *command);
+  const auto& body = command->body();
+  std::memcpy(record + (command->header.length - body.size()) * 8, body.data(), body.size() * 8);
   return Napi::Number::New(info.Env(), status);
 }
 
 void callLater(Info info) {
   std::shared_ptr<Scope> scope = Session::of(info[1]).scope;
-  auto command = std::make_shared<Command>(*scope, memoryOf(info[2]).data);
+  std::shared_ptr<Command> command = Command::decode(*scope, memoryOf(info[2]).data);
   auto work = [scope, command = std::move(command)]() -> Host::Result {
     Status status = runOnce(*scope, *command);
     return [status, body = command->body()](Napi::Env env) -> Napi::Value {

@@ -3,7 +3,33 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/threads.h"
+
 namespace ocl {
+namespace {
+
+constexpr size_t kSpareCommands = 4096;
+constexpr size_t kSpareBodyWords = 128;
+
+thread_local std::vector<std::unique_ptr<Command>> spares;
+
+}  // namespace
+
+void Recycle::operator()(Command* command) const {
+  std::unique_ptr<Command> spare(command);
+  if (!onOwnThread() || spares.size() >= kSpareCommands || spare->body_.capacity() > kSpareBodyWords) return;
+  spare->uses_.clear();
+  spare->result_ = spare->event = nullptr;
+  spares.push_back(std::move(spare));
+}
+
+CommandPtr Command::decode(Scope& scope, const void* record) {
+  if (spares.empty()) spares.push_back(std::make_unique<Command>());
+  CommandPtr command(spares.back().release());
+  spares.pop_back();
+  command->load(scope, record);
+  return command;
+}
 
 Header headerOf(const void* record) {
   Header header;
@@ -11,7 +37,10 @@ Header headerOf(const void* record) {
   return header;
 }
 
-Command::Command(Scope& scope, const void* record) : header(headerOf(record)), scope_(&scope) {
+void Command::load(Scope& scope, const void* record) {
+  header = headerOf(record);
+  scope_ = &scope;
+  addressed_ = false;
   const char* fixups = static_cast<const char*>(record) + sizeof(Header);
   const auto* body = reinterpret_cast<const uint64_t*>(fixups + header.fixups * sizeof(Fixup));
   body_.assign(body, static_cast<const uint64_t*>(record) + header.length);

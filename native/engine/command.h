@@ -8,9 +8,17 @@ namespace ocl {
 
 Header headerOf(const void* record);
 
+class Command;
+
+// Keeps a finished command's storage for the thread's next one: allocating anew cost a tenth of a launch.
+struct Recycle {
+  void operator()(Command* command) const;
+};
+using CommandPtr = std::unique_ptr<Command, Recycle>;
+
 class Command {
  public:
-  Command(Scope& scope, const void* record);
+  static CommandPtr decode(Scope& scope, const void* record);
 
   // Whether the command puts work on a device queue.
   bool enqueues() const;
@@ -29,11 +37,14 @@ class Command {
   ObjectRef event;
 
  private:
+  friend Recycle;
+
   struct Use {
     size_t word;
     ObjectRef object;
   };
 
+  void load(Scope& scope, const void* record);
   Status call(void** eventOut);
   Status launch(void** eventOut);
 

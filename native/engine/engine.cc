@@ -65,9 +65,7 @@ bool Engine::receive() {
   for (const Records& records : received_) {
     for (size_t at = 0; at < records.size(); at += headerOf(&records[at]).length) accept(&records[at]);
   }
-  bool any = !received_.empty();
-  received_.clear();
-  return any;
+  return !received_.empty();
 }
 
 void Engine::accept(const uint64_t* record) {
@@ -85,7 +83,7 @@ void Engine::accept(const uint64_t* record) {
   Lane& lane = found->second;
   if (header.op == Op::Cancel) return lane.cancel(header.ticket);
   if (header.op == Op::Skip || header.op == Op::Retry) return lane.resume(header.op == Op::Retry);
-  lane.add(Command(*scope_, record));
+  lane.add(Command::decode(*scope_, record));
   if (!lane.active) active_.push_back(&lane);
   lane.active = true;
 }

@@ -6,9 +6,9 @@ namespace ocl {
 namespace {
 
 // An event costs about half a launch, so a stream of unwatched commands gets one per batch.
-constexpr size_t kBatch = 64;
+constexpr size_t kBatch = 128;
 // NVIDIA's queue blocks its caller, and with it every other queue, past 1,021 commands.
-constexpr size_t kMaxInFlight = 448;
+constexpr size_t kMaxInFlight = 512;
 
 constexpr uint32_t kEventStatus = 0x11D3;
 constexpr Status kComplete = 0;
@@ -16,9 +16,10 @@ constexpr Status kComplete = 0;
 }  // namespace
 
 void Lane::cancel(double ticket) {
-  auto found = std::lower_bound(waiting_.begin(), waiting_.end(), ticket,
-                                [](const Command& command, double t) { return command.header.ticket < t; });
-  if (found != waiting_.end() && found->header.ticket == ticket) found->abandon();
+  auto found =
+      std::lower_bound(waiting_.begin(), waiting_.end(), ticket,
+                       [](const CommandPtr& command, double t) { return command->header.ticket < t; });
+  if (found != waiting_.end() && (*found)->header.ticket == ticket) (*found)->abandon();
 }
 
 void Lane::resume(bool retry) {
@@ -28,7 +29,7 @@ void Lane::resume(bool retry) {
     issued_.front().event = nullptr;
     return;
   }
-  if (!retry) waiting_.front().abandon();
+  if (!retry) waiting_.front()->abandon();
   refusal_ = 0;
 }
 
@@ -51,13 +52,13 @@ bool Lane::submit(const Lanes& lanes) {
   size_t count = 0;
   bool enqueued = false;
   // The round ends at a batch's edge, so that other lanes get their turn.
-  while (!waiting_.empty() && (count < kBatch || !uncovered_.empty()) && mayIssue(waiting_.front(), lanes)) {
-    Command& command = waiting_.front();
+  while (!waiting_.empty() && (count < kBatch || !uncovered_.empty()) && mayIssue(*waiting_.front(), lanes)) {
+    Command& command = *waiting_.front();
     const Op op = command.header.op;
     const bool enqueues = command.enqueues();
     count++;
     if (op == Op::Call || op == Op::Launch) {
-      bool followed = count < kBatch && waiting_.size() > 1 && waiting_[1].enqueues();
+      bool followed = count < kBatch && waiting_.size() > 1 && waiting_[1]->enqueues();
       refusal_ = command.run(enqueues && (command.header.watched || command.event || !followed));
       if (refusal_ != 0) break;
     }
@@ -69,7 +70,7 @@ bool Lane::submit(const Lanes& lanes) {
     }
     closing_ |= op == Op::Close;
     ObjectRef event = enqueues ? command.event : nullptr;
-    uncovered_.push_back(std::move(command));
+    uncovered_.push_back(std::move(waiting_.front()));
     waiting_.pop_front();
     if (event || !enqueues) endBatch(std::move(event));
   }
@@ -125,22 +126,22 @@ bool Lane::retire(Round& round) {
       halted_ = true;
       break;
     }
-    done_ = batch.commands.back().header.ticket;
+    done_ = batch.commands.back()->header.ticket;
     inFlight_ -= batch.commands.size();
     round.finished.push_back(std::move(batch));
     issued_.pop_front();
   }
   const bool progressed = round.finished.size() > before;
-  if (progressed) report(round, ReportKind::Progress, round.finished.back().commands.back().header, 0);
+  if (progressed) report(round, ReportKind::Progress, round.finished.back().commands.back()->header, 0);
 
   // A failure halts the lane until TypeScript has cancelled what depends on it.
   if (halted_) {
-    for (const Command& command : issued_.front().commands) {
-      report(round, ReportKind::Faulted, command.header, issued_.front().status);
+    for (const CommandPtr& command : issued_.front().commands) {
+      report(round, ReportKind::Faulted, command->header, issued_.front().status);
     }
   } else if (refusal_ != 0 && issued_.empty()) {
     halted_ = true;
-    report(round, ReportKind::Refused, waiting_.front().header, refusal_);
+    report(round, ReportKind::Refused, waiting_.front()->header, refusal_);
   }
   return progressed || halted_;
 }

@@ -13,7 +13,7 @@ using Lanes = std::unordered_map<uint32_t, Lane>;
 
 // Issued commands that one event covers. Without an event, they are done when those before them are.
 struct Batch {
-  std::vector<Command> commands;
+  std::vector<CommandPtr> commands;
   ObjectRef event;
   Status status = 0;
   bool hinted = false;
@@ -29,7 +29,7 @@ class Lane {
  public:
   Lane(uint32_t id, Scope& scope) : id_(id), scope_(scope) {}
 
-  void add(Command command) { waiting_.push_back(std::move(command)); }
+  void add(CommandPtr command) { waiting_.push_back(std::move(command)); }
   void cancel(double ticket);
   // Ends the halt that a failure caused.
   void resume(bool retry);
@@ -59,8 +59,8 @@ class Lane {
 
   const uint32_t id_;
   Scope& scope_;
-  std::deque<Command> waiting_;
-  std::vector<Command> uncovered_;
+  std::deque<CommandPtr> waiting_;
+  std::vector<CommandPtr> uncovered_;
   std::deque<Batch> issued_;
   ObjectRef queue_;
   size_t inFlight_ = 0;

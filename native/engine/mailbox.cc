@@ -5,6 +5,10 @@
 namespace ocl {
 namespace {
 
+// The inbox is a list of pages, a few of which are kept so that filling them takes no page faults.
+constexpr size_t kPageWords = 16384;
+constexpr size_t kSparePages = 16;
+
 // Wakers are reused and never freed. The worst that a stale callback can do is wake a thread early.
 struct Spares {
   std::mutex mutex;
@@ -34,11 +38,23 @@ Mailbox::~Mailbox() {
   spares().wakers.push_back(&waker);
 }
 
+void Mailbox::append(const uint64_t* records, size_t words) {
+  if (inbox_.empty() || inbox_.back().size() + words > inbox_.back().capacity()) {
+    inbox_.emplace_back();
+    if (!spare_.empty()) {
+      inbox_.back().swap(spare_.back());
+      spare_.pop_back();
+    }
+    inbox_.back().reserve(std::max(words, kPageWords));
+  }
+  inbox_.back().insert(inbox_.back().end(), records, records + words);
+}
+
 void Mailbox::drain() {
   int32_t head = flag(ring::kHead);
   if (head == tail_) return;
   const auto* data = reinterpret_cast<const uint64_t*>(shared_ + ring::kData);
-  inbox_.emplace_back(data + tail_, data + head);
+  append(data + tail_, head - tail_);
   tail_ = head;
 }
 
@@ -49,7 +65,7 @@ void Mailbox::flush(const uint64_t* extra, size_t words) {
     drain();
     flag(ring::kHead) = tail_ = 0;
     flag(ring::kSleeping) = 0;
-    if (words) inbox_.emplace_back(extra, extra + words);
+    if (words) append(extra, words);
   }
   waker.wake();
 }
@@ -81,6 +97,11 @@ void Mailbox::close() {
 
 bool Mailbox::take(std::vector<Records>& into) {
   std::lock_guard lock(ringMutex_);
+  for (Records& page : into) {
+    page.clear();
+    if (spare_.size() < kSparePages && page.capacity() == kPageWords) spare_.push_back(std::move(page));
+  }
+  into.clear();
   if (!shared_) return false;
   drain();
   into.swap(inbox_);

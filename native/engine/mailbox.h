@@ -24,7 +24,7 @@ class Mailbox {
   bool awaitReport(int32_t seen, Micros spin, Micros sleep);
   void close();
 
-  // For the submit thread. `take` returns false once the mailbox has closed.
+  // For the submit thread. `take` replaces what `into` held, and returns false once the mailbox has closed.
   bool take(std::vector<Records>& into);
   void publish(const std::vector<Report>& reports);
   // Sleeps until there are records, `waker` is woken, or `time` is up; `Micros::max()` has no limit.
@@ -35,13 +35,14 @@ class Mailbox {
 
  private:
   std::atomic<int32_t>& flag(int index) { return *reinterpret_cast<std::atomic<int32_t>*>(shared_ + index); }
+  void append(const uint64_t* records, size_t words);
   void drain();
 
   // Guards `shared_` against teardown, and the inbox. It is never held across a driver call.
   std::mutex ringMutex_;
   int32_t* shared_;
   int32_t tail_ = 0;
-  std::vector<Records> inbox_;
+  std::vector<Records> inbox_, spare_;
 
   std::mutex reportMutex_;
   std::vector<Report> reports_;

@@ -44,7 +44,7 @@ export async function run(args: string[]): Promise<number> {
         values.all ? everything(platform) : aboutPlatform(platform),
       ),
       ...on(platform).map((each) =>
-        section(heading(each), [...aboutDevice(each.device), ...(values.all ? everything(each.device) : [])]),
+        section(heading(each), [...orFailure(() => aboutDevice(each.device)), ...(values.all ? everything(each.device) : [])]),
       ),
     ]);
     if (sections.length > 0) print(sections.join('\n\n'));
@@ -59,6 +59,15 @@ type Row = [label: string, value: string];
 function section(title: string, rows: Row[]): string {
   const filled = rows.filter(([, value]) => value);
   return `${title}\n${columns(filled.map(([label, value]) => ['', style('dim', label), value]))}`;
+}
+
+/** A device that stops answering must not hide the others. */
+function orFailure(rows: () => Row[]): Row[] {
+  try {
+    return rows();
+  } catch (error) {
+    return [['Failed', (error as Error).message]];
+  }
 }
 
 function listRow({ index, device }: Numbered, best: boolean): string[] {

@@ -34,3 +34,14 @@ export function size(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(bytes || 1) / 10));
   return `${figure(bytes / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
 }
+
+/** Says on stderr what is being waited for: on a line that a terminal then clears, or on a plain line in a log. */
+export async function progress<T>(text: string, work: Promise<T>): Promise<T> {
+  const { stderr } = process;
+  stderr.write(stderr.isTTY ? `${text}...`.slice(0, stderr.columns - 1) : `${text}...\n`);
+  try {
+    return await work;
+  } finally {
+    if (stderr.isTTY) stderr.write('\r\x1b[K');
+  }
+}

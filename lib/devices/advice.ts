@@ -51,6 +51,9 @@ export async function adviceForFailure({
   if (library !== library.trim()) {
     return `${source} has a byte-order mark, a carriage return or a space around the library's name. Remove it.`;
   }
+  if (source === 'OCL_ICD_FILENAMES' && error.includes('does not list')) {
+    return `This system's loader ignores ${source}. Use OCL_ICD_VENDORS=${library} instead.`;
+  }
   const version = /version [`']((?:CXXABI|GLIBCXX)_[\d.]+)' not found/.exec(error)?.[1];
   if (version) {
     const newer = await findLibstdcxx(library, version);

@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
 import { DESCRIPTION } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
-import { createInfo, type Info } from '../runtime/info';
+import { answered, type Info } from '../runtime/info';
 import { Resource } from '../runtime/resource';
-import { DEVICE_INFO } from '../spec/device-info';
+import type { DEVICE_INFO } from '../spec/device-info';
 import { STATUS } from '../spec/status';
 import { type Architecture, architectureOf } from './architecture';
 import { checkCriteria, type DeviceCriteria } from './criteria';
@@ -26,7 +26,7 @@ export type DeviceType = 'gpu' | 'accelerator' | 'cpu' | 'custom';
 /** A processor that runs kernels. Disposing it does nothing, unless it is a sub-device. */
 export class Device extends Resource {
   static {
-    Platform.createDevice = (platform, id) => new Device(platform, id);
+    Platform.createDevice = (platform, id, info) => new Device(platform, id, info);
   }
 
   /** The driver that presents this device. */
@@ -40,20 +40,20 @@ export class Device extends Resource {
   private readonly reference: SubDeviceReference | undefined;
   private readonly known: { architecture?: Architecture; features?: DeviceFeatures; key?: string } = {};
 
-  private constructor(platform: Platform, id: bigint, parentDevice?: Device) {
+  private constructor(
+    platform: Platform,
+    id: bigint,
+    info: DeviceInfo,
+    reference?: SubDeviceReference,
+    parentDevice?: Device,
+  ) {
     super();
     this.platform = platform;
-    this.parentDevice = parentDevice;
     this.id = id;
-    const reference = parentDevice && new SubDeviceReference(platform.driver, id, parentDevice.retain());
+    this.info = info;
     this.reference = reference;
-    this.info = createInfo(DEVICE_INFO, (code) =>
-      reference?.released ? STATUS.CL_INVALID_DEVICE : platform.driver.query('clGetDeviceInfo', [id, code]),
-    );
-    if (!reference) return;
-    this.own('sub-device', 0, reference.retain());
-    // Read now, so that a disposed sub-device can still be described.
-    this.info.toJSON();
+    this.parentDevice = parentDevice;
+    if (reference) this.own('sub-device', 0, reference.retain());
   }
 
   /** The devices of every platform, in the drivers' order; empty where there is none. */
@@ -128,7 +128,10 @@ export class Device extends Resource {
     this.checkAlive();
     const release = this.retain();
     try {
-      return (await partition(this, how)).map((id) => new Device(this.platform, id, this));
+      return (await partition(this, how)).map((id) => {
+        const reference = new SubDeviceReference(this.platform.driver, id, this.retain());
+        return new Device(this.platform, id, reference.readInfo(), reference, this);
+      });
     } finally {
       await release();
     }
@@ -141,17 +144,19 @@ export class Device extends Resource {
 
   /** All that is known of this device, as plain data. */
   toJSON(): Record<string, unknown> {
-    const { name, vendor, type, version, key, architecture, features } = this;
-    const platform = this.platform.name;
-    return { name, vendor, type, version, platform, key, architecture, features, info: this.info.toJSON() };
+    const own = answered(this, ['name', 'vendor', 'type', 'version', 'key', 'architecture', 'features']);
+    return { ...own, platform: this.platform.name, info: this.info.toJSON() };
   }
 
   /** @internal */
   [inspect.custom](_depth: number, options: object): string {
-    const { name, type, version, architecture } = this;
-    const { maxComputeUnits, globalMemSize } = this.info;
-    const platform = this.platform.name;
-    return `Device ${inspect({ name, type, platform, version, maxComputeUnits, globalMemSize, architecture }, options)}`;
+    const summary = {
+      ...answered(this, ['name', 'type', 'version']),
+      platform: this.platform.name,
+      ...answered(this.info, ['maxComputeUnits', 'globalMemSize']),
+      ...answered(this, ['architecture']),
+    };
+    return `Device ${inspect(summary, options)}`;
   }
 
   /** @internal */

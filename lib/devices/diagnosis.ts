@@ -11,7 +11,7 @@ export interface DriverReport {
   readonly source: string | undefined;
   /** Its library, as named there. */
   readonly library: string;
-  /** The system's reason why it does not load; `undefined` if it does. */
+  /** Why it cannot be used, in the system's words where it gave any; `undefined` if it can. */
   readonly error?: string;
 }
 
@@ -30,12 +30,14 @@ export interface Diagnosis {
 }
 
 export async function diagnose({ loader, found, problems, unregistered }: Discovery): Promise<Diagnosis> {
+  // Where the loader or a platform failed, that already explains a driver's absence.
+  const listed = loader.error || problems.length > 0 ? undefined : found.map(({ id }) => id);
   const drivers: DriverReport[] = [];
-  for (const registration of await registrations()) drivers.push(await tryDriver(registration));
+  for (const registration of await registrations()) drivers.push(await tryDriver(registration, listed));
   drivers.push(...unregistered.map((library) => ({ source: undefined, library })));
 
   const filter = vendorFilter();
-  const working = found.filter(({ devices }) => devices.length > 0).map(({ name }) => name);
+  const working = found.filter(({ devices }) => devices.length > 0).map(({ info }) => info.name);
   const advice = (await Promise.all(drivers.map(adviceForFailure))).filter((line) => line !== undefined);
   if (filter && working.length === 0) {
     advice.push(`${filter} tells the loader which drivers to use. Unset it to use all that are installed.`);
@@ -45,10 +47,13 @@ export async function diagnose({ loader, found, problems, unregistered }: Discov
   return { loader, filter, drivers, problems: [...problems], advice };
 }
 
-async function tryDriver(registration: Registration): Promise<DriverReport> {
+async function tryDriver(registration: Registration, listed: bigint[] | undefined): Promise<DriverReport> {
   if (registration.error) return registration;
   return loadLibrary(registration.library, true).then(
-    () => registration,
+    ({ platforms }) =>
+      listed && !platforms.some((id) => listed.includes(id))
+        ? { ...registration, error: 'it loads, but the loader does not list it' }
+        : registration,
     (error: Error) => ({ ...registration, error: error.message }),
   );
 }

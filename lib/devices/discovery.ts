@@ -1,8 +1,8 @@
 // Finds the platforms and devices that answer, and keeps the reason for each one that does not.
 import { OpenCLError } from '../errors/opencl-error';
 import { type Argument, Out } from '../runtime/call';
-import { Driver, type Library, loadLibrary } from '../runtime/driver';
-import { createInfo } from '../runtime/info';
+import { Driver, loadLibrary } from '../runtime/driver';
+import { createInfo, type Info } from '../runtime/info';
 import { CL_DEVICE_TYPE_ALL, DEVICE_TYPES } from '../spec/device';
 import { DEVICE_INFO } from '../spec/device-info';
 import type { FunctionName } from '../spec/functions';
@@ -11,12 +11,16 @@ import { PLATFORM_INFO } from '../spec/platform-info';
 import { STATUS } from '../spec/status';
 import { loaderPath, NVIDIA_LIBRARY, preloadedSimulator, vendorFilter } from './system';
 
-/** A platform that answered, with the devices that did. */
-export interface FoundPlatform {
+/** A platform or device that answered, with its `info`, which already holds what names it. */
+export interface Found<T extends InfoTable> {
   readonly id: bigint;
-  readonly name: string;
-  readonly library: Library;
-  readonly devices: readonly bigint[];
+  readonly info: Info<T>;
+}
+
+/** A platform that answered, with the devices that did. */
+export interface FoundPlatform extends Found<typeof PLATFORM_INFO> {
+  readonly driver: Driver;
+  readonly devices: readonly Found<typeof DEVICE_INFO>[];
   readonly defaultDevice: bigint | undefined;
 }
 
@@ -40,14 +44,22 @@ const NONE: Partial<Record<FunctionName, number>> = {
   clGetDeviceIDs: STATUS.CL_DEVICE_NOT_FOUND,
 };
 const PLATFORM_ESSENTIALS = ['name', 'vendor', 'version', 'profile', 'extensions'] as const;
-const DEVICE_ESSENTIALS = ['name', 'vendor', 'type', 'version', 'extensions', 'maxComputeUnits'] as const;
+const DEVICE_ESSENTIALS = [
+  'name',
+  'vendor',
+  'type',
+  'version',
+  'extensions',
+  'maxComputeUnits',
+  'globalMemSize',
+] as const;
 
 /** Asks the loader, then any NVIDIA driver that the loader was not told about. */
 export async function discover(): Promise<Discovery> {
   const path = loaderPath();
   const { found, problems, error } = await explore(path, false);
   const unregistered: string[] = [];
-  const listed = found.some(({ name }) => name.startsWith('NVIDIA'));
+  const listed = found.some(({ info }) => info.name.startsWith('NVIDIA'));
   if (process.platform === 'linux' && !listed && !vendorFilter() && !preloadedSimulator()) {
     const nvidia = await explore(NVIDIA_LIBRARY, true);
     if (nvidia.found.length > 0) unregistered.push(NVIDIA_LIBRARY);
@@ -75,38 +87,35 @@ export async function explore(path: string, asVendor: boolean): Promise<Findings
   return findings;
 }
 
-async function explorePlatform(findings: Findings, driver: Driver, id: bigint): Promise<void> {
-  const name = demand(driver, 'clGetPlatformInfo', id, PLATFORM_INFO, PLATFORM_ESSENTIALS);
-  const devices: bigint[] = [];
-  let defaultDevice: bigint | undefined;
-  await survive(findings, `The devices of '${name}'`, async () => {
-    const ids = await listIds(driver, 'clGetDeviceIDs', [id, CL_DEVICE_TYPE_ALL]);
+async function explorePlatform(findings: Findings, lister: Driver, id: bigint): Promise<void> {
+  let driver = lister;
+  const info = createInfo(PLATFORM_INFO, (code) => driver.query('clGetPlatformInfo', [id, code]));
+  demand(info, PLATFORM_ESSENTIALS);
+  // Only Oclgrind, which is not thread-safe, needs later calls to take turns.
+  if (info.name !== 'Oclgrind') driver = new Driver({ index: lister.library.index, exclusive: false });
+
+  const devices: Found<typeof DEVICE_INFO>[] = [];
+  await survive(findings, `The devices of '${info.name}'`, async () => {
+    const ids = await listIds(lister, 'clGetDeviceIDs', [id, CL_DEVICE_TYPE_ALL]);
     for (const [index, device] of ids.entries()) {
-      await survive(findings, `Device ${index} of '${name}'`, async () => {
-        demand(driver, 'clGetDeviceInfo', device, DEVICE_INFO, DEVICE_ESSENTIALS);
-        devices.push(device);
+      await survive(findings, `Device ${index} of '${info.name}'`, async () => {
+        const about = createInfo(DEVICE_INFO, (code) => driver.query('clGetDeviceInfo', [device, code]));
+        demand(about, DEVICE_ESSENTIALS);
+        devices.push({ id: device, info: about });
       });
     }
   });
-  if (devices.length > 1) {
-    [defaultDevice] = await listIds(driver, 'clGetDeviceIDs', [id, DEVICE_TYPES.default]).catch(() => []);
-  }
-  const library = { index: driver.library.index, exclusive: name === 'Oclgrind' };
-  findings.found.push({ id, name, library, devices, defaultDevice: defaultDevice ?? devices[0] });
+  const defaults =
+    devices.length > 1
+      ? await listIds(lister, 'clGetDeviceIDs', [id, DEVICE_TYPES.default]).catch(() => [])
+      : [];
+  findings.found.push({ id, info, driver, devices, defaultDevice: defaults[0] ?? devices[0]?.id });
 }
 
-/** Throws unless the object answers all the queries in `names`; returns its name. */
-function demand(
-  driver: Driver,
-  query: FunctionName,
-  id: bigint,
-  table: InfoTable,
-  names: readonly string[],
-): string {
-  const info: Record<string, unknown> = createInfo(table, (code) => driver.query(query, [id, code]));
+/** Throws unless the object answers all these queries. */
+function demand<T>(info: T, names: readonly (keyof T & string)[]): void {
   const missing = names.find((name) => info[name] === undefined);
-  if (missing) throw new Error(`The driver did not answer the ${table.prefix} query '${missing}'`);
-  return String(info.name);
+  if (missing) throw new Error(`The driver does not know the query '${missing}'`);
 }
 
 async function survive(findings: Findings, subject: string, step: () => Promise<void>): Promise<void> {
@@ -127,7 +136,7 @@ export async function listIds(
   const status = await driver.attemptLater(name, [...args, 0, null, new Out(count)]);
   if (status === NONE[name]) return [];
   if (status !== 0) throw new OpenCLError(status, `${name} failed`);
-  const ids = new BigUint64Array(count[0]!);
+  const ids = new BigUint64Array(count[0]);
   if (ids.length > 0) await driver.callLater(name, [...args, ids.length, new Out(ids), null]);
   return [...ids].filter(Boolean);
 }

@@ -2,9 +2,11 @@
 import { checkInteger, checkOptions, outOfRange, wrongType } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
 import type { Driver } from '../runtime/driver';
+import { createInfo } from '../runtime/info';
 import { AFFINITY_DOMAINS, PARTITIONS } from '../spec/device';
+import { DEVICE_INFO } from '../spec/device-info';
 import { STATUS } from '../spec/status';
-import type { Device } from './device';
+import type { Device, DeviceInfo } from './device';
 import { listIds } from './discovery';
 
 /** How to split a device. `info.partitionProperties` lists the ways that it allows. */
@@ -57,7 +59,7 @@ function valuesOf({ info }: Device, how: Partition): number[] {
 
 /** Releases a sub-device, and then its parent, when the last of those who need it has let go. */
 export class SubDeviceReference {
-  released = false;
+  private released = false;
   private holders = 0;
 
   constructor(
@@ -65,6 +67,15 @@ export class SubDeviceReference {
     private readonly id: bigint,
     private readonly releaseParent: () => Promise<void> | void,
   ) {}
+
+  /** Reads every query now, so that a disposed sub-device can still be described. */
+  readInfo(): DeviceInfo {
+    const info = createInfo(DEVICE_INFO, (code) =>
+      this.released ? STATUS.CL_INVALID_DEVICE : this.driver.query('clGetDeviceInfo', [this.id, code]),
+    );
+    info.toJSON();
+    return info;
+  }
 
   retain(): () => Promise<void> {
     this.holders++;

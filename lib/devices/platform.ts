@@ -1,11 +1,11 @@
 import { inspect } from 'node:util';
 import { DESCRIPTION, wrongType } from '../errors/misuse';
-import { Driver, type Library } from '../runtime/driver';
-import { atLeast, createInfo, type Info } from '../runtime/info';
+import type { Driver, Library } from '../runtime/driver';
+import { atLeast, type Info } from '../runtime/info';
 import { Resource } from '../runtime/resource';
 import { DEVICE_TYPES } from '../spec/device';
-import { PLATFORM_INFO } from '../spec/platform-info';
-import type { Device } from './device';
+import type { PLATFORM_INFO } from '../spec/platform-info';
+import type { Device, DeviceInfo } from './device';
 import { type Diagnosis, diagnose } from './diagnosis';
 import { discover, type Discovery, type FoundPlatform } from './discovery';
 
@@ -19,7 +19,7 @@ let system: Promise<Discovery & { platforms: Platform[] }> | undefined;
 /** One installed OpenCL driver, with its devices. Disposing it does nothing. */
 export class Platform extends Resource {
   /** @internal Set by device.ts, which imports this module. */
-  static createDevice: (platform: Platform, id: bigint) => Device;
+  static createDevice: (platform: Platform, id: bigint, info: DeviceInfo) => Device;
 
   /** Every query, read from the driver at first use. */
   readonly info: PlatformInfo;
@@ -33,13 +33,13 @@ export class Platform extends Resource {
   private readonly defaultId: bigint | undefined;
 
   /** @internal */
-  constructor({ id, library, devices, defaultDevice }: FoundPlatform) {
+  constructor({ id, info, driver, devices, defaultDevice }: FoundPlatform) {
     super();
     this.id = id;
-    this.library = library;
-    this.driver = new Driver(library);
-    this.info = createInfo(PLATFORM_INFO, (code) => this.driver.query('clGetPlatformInfo', [id, code]));
-    this.all = devices.map((device) => Platform.createDevice(this, device));
+    this.library = driver.library;
+    this.driver = driver;
+    this.info = info;
+    this.all = devices.map((device) => Platform.createDevice(this, device.id, device.info));
     this.defaultId = defaultDevice;
   }
 

@@ -37,6 +37,20 @@ export function meets(owner: Capabilities, needs: string): boolean {
   });
 }
 
+/** Reads properties for a report. What the driver will not answer is left out, so that a failing object can still be shown. */
+export function answered(object: object, names: readonly string[]): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const name of names) {
+    try {
+      const value: unknown = Reflect.get(object, name);
+      if (value !== undefined) values[name] = value;
+    } catch {
+      continue;
+    }
+  }
+  return values;
+}
+
 class InfoObject {
   readonly #values = new Map<string, unknown>();
   readonly #table: InfoTable;
@@ -76,26 +90,19 @@ class InfoObject {
     return value;
   }
 
-  /** A report leaves out what the driver will not answer, so that a failing object can still be shown. */
-  #answered(): [string, unknown][] {
-    return Object.keys(this.#table.rows).flatMap((name): [string, unknown][] => {
-      try {
-        const value: unknown = Reflect.get(this, name);
-        return value === undefined ? [] : [[name, value]];
-      } catch {
-        return [];
-      }
-    });
-  }
-
   toJSON(): Record<string, unknown> {
     const plain = (value: unknown): unknown =>
       types.isSet(value) ? [...value] : typeof value === 'bigint' ? String(value) : value;
-    return Object.fromEntries(this.#answered().map(([name, value]) => [name, plain(value)]));
+    return Object.fromEntries(
+      Object.entries(answered(this, Object.keys(this.#table.rows))).map(([name, value]) => [
+        name,
+        plain(value),
+      ]),
+    );
   }
 
   [inspect.custom](): object {
-    return Object.fromEntries(this.#answered());
+    return answered(this, Object.keys(this.#table.rows));
   }
 }
 

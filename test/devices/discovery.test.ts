@@ -14,6 +14,10 @@ const REPORT = `{
   ...(await Platform.diagnose()),
 }`;
 
+const searchFirst = ({ folder }: ScriptedDriver) => ({
+  LD_LIBRARY_PATH: [folder, process.env.LD_LIBRARY_PATH].filter(Boolean).join(':'),
+});
+
 test('drivers of several vendors are listed, and the best device is not the first', async () => {
   using first = new ScriptedDriver({ platforms: [pocl] });
   using second = new ScriptedDriver({ platforms: [amd] });
@@ -35,7 +39,7 @@ test('with no driver the list is empty, and the error says what to install', asy
 test('with no loader the list is empty, and the reason is kept', async () => {
   using driver = new ScriptedDriver();
   writeFileSync(join(driver.folder, 'libOpenCL.so.1'), 'not a library');
-  const report = await evaluate({ ...driver.env, LD_LIBRARY_PATH: driver.folder }, REPORT);
+  const report = await evaluate({ ...driver.env, ...searchFirst(driver) }, REPORT);
   expect(report.platforms).toEqual([]);
   expect(report.loader.error).toMatch(/libOpenCL.so.1: file too short/);
   expect(report.chosen).toMatch(/loader did not load[^]*Install the OpenCL loader/);
@@ -84,7 +88,7 @@ test('a platform or device that fails is left out, with the reason', async () =>
     ],
   });
   const { found, problems } = await explore(driver.library, true);
-  expect(found.map(({ name, devices }) => `${name} ${devices.length}`)).toEqual([
+  expect(found.map(({ info, devices }) => `${info.name} ${devices.length}`)).toEqual([
     'Stuck 0',
     'Empty 0',
     'Mixed 1',
@@ -115,7 +119,7 @@ describe('an NVIDIA driver that nothing registers', () => {
 
   test('is found, once', async () => {
     using driver = new ScriptedDriver(script, 'libnvidia-opencl.so.1');
-    const report = await evaluate({ ...withoutDriverSettings(), LD_LIBRARY_PATH: driver.folder }, REPORT);
+    const report = await evaluate({ ...withoutDriverSettings(), ...searchFirst(driver) }, REPORT);
     expect(report.chosen).toBe('Unregistered');
     expect(report.platforms.filter((name) => name === nvidia.name)).toHaveLength(1);
     expect(report.drivers.filter(({ library }) => library === 'libnvidia-opencl.so.1')).toHaveLength(1);
@@ -124,7 +128,7 @@ describe('an NVIDIA driver that nothing registers', () => {
   test('is not even opened under a vendor filter', async () => {
     using driver = new ScriptedDriver(script, 'libnvidia-opencl.so.1');
     using wanted = new ScriptedDriver();
-    const report = await evaluate({ ...wanted.env, LD_LIBRARY_PATH: driver.folder }, REPORT);
+    const report = await evaluate({ ...wanted.env, ...searchFirst(driver) }, REPORT);
     expect(report.platforms).toEqual(['Scripted']);
     expect(readFileSync(`${driver.library}.log`, 'utf8')).toBe('');
   });

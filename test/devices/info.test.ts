@@ -71,7 +71,6 @@ test('a query is asked once, unless its value can change or the device cannot ha
     const before = driver.calls().length;
     return [[info[name], info[name]][1], (driver.calls().length - before) / 2];
   };
-  expect([info.version.major, info.extensions.size]).toEqual([2, 4]);
   expect(answersTo('localMemSize')).toEqual([49152, 1]);
   expect(answersTo('hostUnifiedMemory')).toEqual([false, 1]);
   expect(answersTo('globalFreeMemoryAmd')).toEqual([[24 * 2 ** 20, 20 * 2 ** 20], 2]);
@@ -82,11 +81,13 @@ test('a query is asked once, unless its value can change or the device cannot ha
 
 test('a core query that fails throws, is asked again, and does not spoil a report', async () => {
   using driver = new ScriptedDriver();
-  const { info } = await driver.device();
+  const device = await driver.device();
+  const { info } = device;
   driver.on('clGetDeviceInfo', { fail: 'CL_OUT_OF_HOST_MEMORY' });
   expect(() => info.localMemSize).toThrow(OpenCLError);
   expect(() => info.localMemSize).toThrow(/'localMemSize'.*CL_OUT_OF_HOST_MEMORY/);
-  expect(info.toJSON()).not.toHaveProperty('localMemSize');
+  expect(JSON.parse(JSON.stringify(device)).info).not.toHaveProperty('localMemSize');
+  expect(inspect(device)).toContain('Scripted GPU');
   driver.clear();
   expect(info.localMemSize).toBe(49152);
 });

@@ -1,4 +1,4 @@
-import { Device } from 'opencl-ts';
+import { Context, Device } from 'opencl-ts';
 import { ScriptedDriver } from '../scripted';
 import pocl from '../scripted/platforms/pocl.json';
 
@@ -63,5 +63,24 @@ test('the real device splits as it says that it can, or says that it cannot', as
   }
   const parts = await device.partition({ equally: 1 });
   expect(units(parts)).toEqual(Array(device.info.maxComputeUnits).fill(1));
+  {
+    await using context = await Context.create(parts.at(-1));
+    const source = 'kernel void square(global int *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }';
+    const x = context.createBuffer(Int32Array.of(2, 3, 4));
+    await (await context.build(source)).kernels.square.run({ x }, { global: 3 });
+    expect([...(await x.read())]).toEqual([4, 9, 16]);
+  }
   for (const part of parts) await part[Symbol.asyncDispose]();
+});
+
+test('a context keeps its sub-device, even once that is disposed', async () => {
+  using driver = new ScriptedDriver({ platforms: [pocl] });
+  const [part] = await (await driver.device()).partition({ counts: [4] });
+  {
+    await using context = await Context.create(part);
+    part.dispose();
+    await context.createQueue().finish();
+    expect(driver.leaks().device).toBe(1);
+  }
+  expect([driver.leaks(), driver.misuse()]).toEqual([{}, []]);
 });

@@ -76,7 +76,7 @@ test('a slow GPU comes before a CPU, but not a simulator or one that cannot run 
   const broken = [
     { available: false },
     { compilerAvailable: false },
-    { refuse: { globalMemSize: 'CL_OUT_OF_RESOURCES' } },
+    { refuse: { available: 'CL_OUT_OF_RESOURCES' } },
   ];
   await install({ devices: [simulator, ...broken] }, atiStream, pocl);
   expect([await select(), await select({ type: ['gpu', 'cpu'] })]).toEqual([XEON, XEON]);

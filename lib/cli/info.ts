@@ -44,7 +44,10 @@ export async function run(args: string[]): Promise<number> {
         values.all ? everything(platform) : aboutPlatform(platform),
       ),
       ...on(platform).map((each) =>
-        section(heading(each), [...orFailure(() => aboutDevice(each.device)), ...(values.all ? everything(each.device) : [])]),
+        section(heading(each), [
+          ...orFailure(() => aboutDevice(each.device)),
+          ...(values.all ? everything(each.device) : []),
+        ]),
       ),
     ]);
     if (sections.length > 0) print(sections.join('\n\n'));

@@ -134,17 +134,29 @@ async function launchTime(rig: Rig, batch: number): Promise<number> {
   return (seconds / batch) * 1e6;
 }
 
-/** By JSON name: the label, the unit and how to measure, which gives `undefined` for what the device lacks. */
-export const MEASUREMENTS: Record<string, [string, string, (rig: Rig) => Promise<number | undefined>]> = {
-  writeGBps: ['Host to device', 'GB/s', (rig) => bandwidth(rig, 'write')],
-  readGBps: ['Device to host', 'GB/s', (rig) => bandwidth(rig, 'read')],
-  memoryGBps: ['Device memory', 'GB/s', (rig) => bandwidth(rig, 'copy')],
-  floatGflops: ['Float arithmetic', 'GFLOPS', (rig) => gigaflops(rig, 'float')],
-  doubleGflops: [
-    'Double arithmetic',
-    'GFLOPS',
-    async (rig) => (hasDouble(rig.context) ? gigaflops(rig, 'double') : undefined),
-  ],
-  launchLatencyMicros: ['Awaited launch', 'µs', (rig) => launchTime(rig, 1)],
-  queuedLaunchMicros: ['Queued launch', 'µs', (rig) => launchTime(rig, 500)],
+/** Gives `undefined` for what the device lacks. */
+type Measure = (rig: Rig) => Promise<number | undefined>;
+
+const bandwidthOf =
+  (way: 'write' | 'read' | 'copy'): Measure =>
+  (rig) =>
+    bandwidth(rig, way);
+const gigaflopsOf =
+  (type: Real): Measure =>
+  async (rig) =>
+    type === 'float' || hasDouble(rig.context) ? gigaflops(rig, type) : undefined;
+const launchTimeOf =
+  (batch: number): Measure =>
+  (rig) =>
+    launchTime(rig, batch);
+
+/** By their names in JSON. */
+export const MEASUREMENTS: Record<string, [label: string, unit: string, take: Measure]> = {
+  writeGBps: ['Host to device', 'GB/s', bandwidthOf('write')],
+  readGBps: ['Device to host', 'GB/s', bandwidthOf('read')],
+  memoryGBps: ['Device memory', 'GB/s', bandwidthOf('copy')],
+  floatGflops: ['Float arithmetic', 'GFLOPS', gigaflopsOf('float')],
+  doubleGflops: ['Double arithmetic', 'GFLOPS', gigaflopsOf('double')],
+  launchLatencyMicros: ['Awaited launch', 'µs', launchTimeOf(1)],
+  queuedLaunchMicros: ['Queued launch', 'µs', launchTimeOf(500)],
 };

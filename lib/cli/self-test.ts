@@ -13,14 +13,14 @@ export interface Step {
 const LENGTH = 4096;
 
 const SOURCE = `
-#define CURVE(T) kernel void curve_##T(T a, global const T *x, global T *y) { \\
+#define CURVE(NAME, T) kernel void NAME(T a, global const T *x, global T *y) { \\
   size_t i = get_global_id(0); \\
   y[i] = a * x[i] * x[i] + sqrt(x[i]); \\
 }
-CURVE(float)
+CURVE(curve_float, float)
 #ifdef WITH_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-CURVE(double)
+CURVE(curve_double, double)
 #endif`;
 
 /** Each tolerance is some ten units in the last place: above what OpenCL allows `sqrt`, far below the narrower type. */

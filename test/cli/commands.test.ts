@@ -44,9 +44,20 @@ describe('the command', () => {
 
   test('colours a terminal unless NO_COLOR is set, and ends quietly when its reader does', async () => {
     using driver = new ScriptedDriver();
-    const env = { ...driver.env, CLI, NODE: process.execPath, TERM: 'xterm', CI: undefined, NO_COLOR: undefined, FORCE_COLOR: undefined };
+    const env = {
+      ...driver.env,
+      CLI,
+      NODE: process.execPath,
+      TERM: 'xterm',
+      CI: undefined,
+      NO_COLOR: undefined,
+      FORCE_COLOR: undefined,
+    };
     const onTerminal = (extra: object) =>
-      execFileSync('script', ['-qec', '"$NODE" "$CLI" info', '/dev/null'], { env: { ...env, ...extra }, encoding: 'utf8' });
+      execFileSync('script', ['-qec', '"$NODE" "$CLI" info', '/dev/null'], {
+        env: { ...env, ...extra },
+        encoding: 'utf8',
+      });
     expect(onTerminal({})).toContain(ESCAPE);
     expect(onTerminal({ NO_COLOR: '1' })).not.toContain(ESCAPE);
     expect((await cli('info', env)).stdout).not.toContain(ESCAPE);
@@ -58,27 +69,42 @@ describe('the command', () => {
 describe('info', () => {
   test('--json has what the library has', async () => {
     const { platforms } = JSON.parse((await cli('info --json')).stdout);
-    const expected = (await Device.list()).map(({ name, key, features }, index) => ({ index, name, key, features }));
+    const expected = (await Device.list()).map(({ name, key, features }, index) => ({
+      index,
+      name,
+      key,
+      features,
+    }));
     expect(platforms.flatMap(({ devices }) => devices)).toMatchObject(expected);
   });
 
   test('the list marks the default device, and the report can be narrowed', async () => {
     using driver = new ScriptedDriver({ platforms: [pocl, nvidia] });
     const { stdout: list } = await cli('info --list', driver.env);
-    expect(list.trimEnd().split('\n').map((line) => line.split(/ {2,}/).join('|'))).toEqual([
+    expect(
+      list
+        .trimEnd()
+        .split('\n')
+        .map((line) => line.split(/ {2,}/).join('|')),
+    ).toEqual([
       `0|cpu|${pocl.devices[0].name}|64 GiB|${pocl.name}`,
       '1|gpu|NVIDIA GeForce GTX 1080|8 GiB|NVIDIA CUDA',
       '2*|gpu|NVIDIA GeForce RTX 4090|24 GiB|NVIDIA CUDA',
     ]);
     const { stdout: report } = await cli('info --all --device gtx', driver.env);
-    expect(report.match(/^\S.*/gm)).toEqual(['Platform: NVIDIA CUDA', 'Device 1: NVIDIA GeForce GTX 1080 (NVIDIA CUDA)']);
+    expect(report.match(/^\S.*/gm)).toEqual([
+      'Platform: NVIDIA CUDA',
+      'Device 1: NVIDIA GeForce GTX 1080 (NVIDIA CUDA)',
+    ]);
     expect(report).toMatch(/Architecture +nvidia, Pascal, 6.1, sm_61\n[^]*8,870 GFLOPS[^]*warpSizeNv +32\n/);
   });
 
   test('a device that stops answering does not hide the others', async () => {
     const devices = [{ refuse: { localMemSize: 'CL_OUT_OF_RESOURCES' } }, {}];
     using driver = new ScriptedDriver({ platforms: [{ devices }] });
-    expect((await cli('info', driver.env)).stdout).toMatch(/Failed .*CL_OUT_OF_RESOURCES[^]*Device 1[^]*48 KiB/);
+    expect((await cli('info', driver.env)).stdout).toMatch(
+      /Failed .*CL_OUT_OF_RESOURCES[^]*Device 1[^]*48 KiB/,
+    );
   });
 
   test('with no driver, the JSON is empty and the hint goes to stderr', async () => {
@@ -93,15 +119,25 @@ describe('doctor', () => {
   test('passes the real device', async () => {
     const { status, device } = await onBestDevice('doctor');
     const double = (await Device.select()).features.fp64 === 'absent' ? 'skipped' : 'ok';
-    expect(device.steps).toMatchObject([{ status: 'ok' }, { status: 'ok' }, { name: 'float', status: 'ok' }, { status: double }]);
+    expect(device.steps).toMatchObject([
+      { status: 'ok' },
+      { status: 'ok' },
+      { name: 'float', status: 'ok' },
+      { status: double },
+    ]);
     expect(status).toBe(0);
   });
 
   test('fails a device whose kernels give wrong results', async () => {
     const kernels = { curve_float: 'float a, global const float *x, global float *y' };
-    using driver = new ScriptedDriver({ kernels, platforms: [{ shared: { extensions: [], doubleFpConfig: [] } }] });
+    using driver = new ScriptedDriver({
+      kernels,
+      platforms: [{ shared: { extensions: [], doubleFpConfig: [] } }],
+    });
     const { status, stdout } = await cli('doctor', driver.env);
-    expect(stdout).toMatch(/failed +float +Result 0 is 0, but the CPU gives 0.39[^]*skipped +double[^]*No device works/);
+    expect(stdout).toMatch(
+      /failed +float +Result 0 is 0, but the CPU gives 0.39[^]*skipped +double[^]*No device works/,
+    );
     expect(status).toBe(1);
   });
 
@@ -115,9 +151,16 @@ describe('doctor', () => {
     using driver = noDriver();
     const at = (name: string) => join(driver.folder, name);
     const compile = (name: string, input: string, ...args: string[]) =>
-      execFileSync('cc', ['-shared', '-fPIC', '-o', at(name), '-x', 'c', '-', '-x', 'none', ...args], { input });
+      execFileSync('cc', ['-shared', '-fPIC', '-o', at(name), '-x', 'c', '-', '-x', 'none', ...args], {
+        input,
+      });
     writeFileSync(at('versions'), 'CXXABI_9.9.9 { newer; };');
-    compile('libstdc++.so.6', 'int newer;', '-Wl,-soname,libstdc++.so.6', `-Wl,--version-script=${at('versions')}`);
+    compile(
+      'libstdc++.so.6',
+      'int newer;',
+      '-Wl,-soname,libstdc++.so.6',
+      `-Wl,--version-script=${at('versions')}`,
+    );
     mkdirSync(at('vendor'));
     compile('vendor/libvendor.so', 'extern int newer; int *used = &newer;', at('libstdc++.so.6'));
     writeFileSync(at('vendor.icd'), at('vendor/libvendor.so'));
@@ -140,7 +183,11 @@ describe('bench', () => {
 
   test('gives no figure for a kernel that did nothing', async () => {
     const kernels = { copy: 'global const uint4 *from, global uint4 *to' };
-    using driver = new ScriptedDriver({ kernels, log: false, platforms: [{ shared: { maxMemAllocSize: 2 ** 24 } }] });
+    using driver = new ScriptedDriver({
+      kernels,
+      log: false,
+      platforms: [{ shared: { globalMemSize: 2 ** 28 } }],
+    });
     const { status, stdout } = await cli('bench --seconds 0.001', driver.env);
     expect(stdout).toMatch(/Device to host .*GB\/s\n +failed +The copy gave 0 and not 7/);
     expect(status).toBe(1);
@@ -148,6 +195,9 @@ describe('bench', () => {
 
   test('with no driver, says what to install', async () => {
     using driver = noDriver();
-    expect(await cli('bench', driver.env)).toMatchObject({ status: 1, stderr: expect.stringContaining('Install') });
+    expect(await cli('bench', driver.env)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('Install'),
+    });
   });
 });

@@ -62,7 +62,8 @@ export class LaunchLimits {
     const { required, lastId } = this;
     let items = 1;
     let group = 1;
-    for (let axis = 0; axis < 3; axis++) {
+    // Unused dimensions count only where the kernel requires a size in them.
+    for (let axis = 0; axis < (required ? 3 : dimensions); axis++) {
       const used = axis < dimensions;
       const size = used ? this.along('global', global, axis, 0, lastId) : 1;
       const start = used && offset !== undefined ? this.along('offset', offset, axis, 0, lastId - size) : 0;

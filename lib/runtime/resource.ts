@@ -3,16 +3,20 @@ import { Lease, type Release } from './tracker';
 
 /** What every object of the library shares: `dispose()`, `using` and `await using`. */
 export abstract class Resource implements Disposable, AsyncDisposable {
-  /** @internal Whether `dispose()` was called on this object itself. */
-  ended = false;
-  private lease: Lease | undefined = undefined;
+  /** This object's own lease once it has one, and until then its parent's. */
+  private lease: Lease | undefined;
+  declare private owned: true | undefined;
+  /** Whether `dispose()` was called on this object itself. */
+  declare private ended: true | undefined;
 
   /** @internal `parent` is the object whose disposal also disposes this one. */
-  constructor(private readonly parent?: Resource) {}
+  constructor(private readonly parent?: Resource) {
+    this.lease = parent?.lease;
+  }
 
   /** Whether this object, or the object that owns it, has been disposed. */
   get disposed(): boolean {
-    return this.ended || (this.parent?.disposed ?? false);
+    return this.lease?.ended ?? false;
   }
 
   /**
@@ -20,9 +24,9 @@ export abstract class Resource implements Disposable, AsyncDisposable {
    * It never waits, and repeating it is harmless.
    */
   dispose(): void {
-    if (this.ended || !this.lease) return;
+    if (!this.owned) return;
     this.ended = true;
-    void this.lease.end();
+    void this.lease!.end();
   }
 
   /** Called by `using`; the same as {@link dispose}. */
@@ -36,7 +40,7 @@ export abstract class Resource implements Disposable, AsyncDisposable {
     try {
       await this.drained?.();
     } finally {
-      await this.lease?.end();
+      if (this.owned) await this.lease!.end();
     }
   }
 
@@ -51,7 +55,8 @@ export abstract class Resource implements Disposable, AsyncDisposable {
    * not refer to the object itself. An object that never calls this ignores `dispose()`.
    */
   protected own(kind: string, bytes: number, release: Release): void {
-    this.lease = new Lease(this, kind, bytes, release, this.parent?.lease);
+    this.owned = true;
+    this.lease = new Lease(this, kind, bytes, release, this.lease);
   }
 
   /** @internal Throws unless this object is usable. */

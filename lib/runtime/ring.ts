@@ -8,7 +8,7 @@ const SERIAL = 32;
 const ARMED = 48;
 const DATA = 64;
 /** In 8-byte words: small enough to stay in the cache. A full ring costs one native call, and never a wait. */
-const CAPACITY = 16_384;
+const CAPACITY = 32_768;
 
 const NO_REPORTS = new Float64Array(0);
 

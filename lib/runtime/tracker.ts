@@ -9,6 +9,7 @@ export type Release = () => Promise<void> | void;
 /** What remains of an object after it has been collected: enough to release what it held. */
 export class Lease {
   readonly id = nextId();
+  ended = false;
   private children: Set<Lease> | undefined = undefined;
   private released: Promise<void> | void = undefined;
 
@@ -24,13 +25,16 @@ export class Lease {
     addon().watch(this.id, object);
     account(bytes);
     plantSentinel();
+    if (parent?.ended) void this.end();
     // Finalizers wait for the event loop, so a loop that never yields is swept from here.
     if (leases.size > ceiling.count || liveBytes > ceiling.bytes) reclaim();
   }
 
   /** Releases the children and then the object, once. */
   end(): Promise<void> | void {
-    if (!leases.delete(this.id)) return this.released;
+    if (this.ended) return this.released;
+    this.ended = true;
+    leases.delete(this.id);
     this.parent?.children?.delete(this);
     this.children?.forEach((child) => void child.end());
     addon().unwatch(this.id);

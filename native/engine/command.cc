@@ -136,11 +136,13 @@ Status Command::launch(void** eventOut) {
   kernel.bound = body_;
   kernel.boundAt = releases;
 
+  bool offset =
+      std::any_of(shape.offset, shape.offset + shape.dimensions, [](uint64_t id) { return id != 0; });
   const uint64_t args[] = {
       shape.queue,
       shape.kernel,
       shape.dimensions,
-      (shape.offset[0] | shape.offset[1] | shape.offset[2]) ? Driver::toWord(shape.offset) : 0,
+      offset ? Driver::toWord(shape.offset) : 0,
       Driver::toWord(shape.global),
       shape.local[0] ? Driver::toWord(shape.local) : 0,
   };

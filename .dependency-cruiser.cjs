@@ -16,7 +16,8 @@ module.exports = {
       name: 'subpaths use the public API alone',
       severity: 'error',
       from: { path: under(addOns) },
-      to: { path: under([...layers, 'cli'].join('|')) },
+      // The wording of misuse holds no state and no class, so each bundle can carry its own copy.
+      to: { path: under([...layers, 'cli'].join('|')), pathNot: '^lib/errors/misuse' },
     },
     {
       name: 'the root import loads no subpath',

@@ -1,7 +1,7 @@
 import { inspect, types } from 'node:util';
 
 /** Objects of the library say what they are in a message, as in `a DeviceBuffer<'float'>`. */
-export const DESCRIPTION = Symbol('description');
+export const DESCRIPTION = Symbol.for('opencl-ts.description');
 
 /** A short account of a value that a caller gave. */
 export function describe(value: unknown): string {

@@ -85,7 +85,7 @@ const MOST_KERNELS_ON_POCL = 8;
 
 async function make(compiler: Compiler, unit: Unit, options: BuildOptions, caller?: Error): Promise<Made> {
   compiler.checkWanted();
-  const { devices, device } = compiler.context;
+  const { devices } = compiler.context;
   const key = options.cache === false ? undefined : cacheKey(unit, devices);
   const entry = key === undefined ? undefined : await readEntry(key);
   const restored = entry?.binaries.length && (await restore(compiler, unit, entry).catch(() => undefined));
@@ -96,7 +96,7 @@ async function make(compiler: Compiler, unit: Unit, options: BuildOptions, calle
   const kernels = await compiler.kernels(program);
   if (entry?.binaries.length === 0) return { ...entry, program, kernels, fromCache: true };
   const signatures = await readSignatures(compiler, unit, kernels);
-  const lazy = device.platform.name === 'Portable Computing Language' && kernels.size > MOST_KERNELS_ON_POCL;
+  const lazy = compiler.onPocl && kernels.size > MOST_KERNELS_ON_POCL;
   if (key !== undefined) {
     await writeEntry(key, async () => ({
       signatures,

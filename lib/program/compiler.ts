@@ -11,13 +11,15 @@ import {
   CL_PROGRAM_KERNEL_NAMES,
 } from '../spec/program';
 
+const POCL = 'Portable Computing Language';
+
 /**
  * Clang prints "1 warning generated." to stderr unless carets are off. Oclgrind takes that option as it is. PoCL passes
  * on only options that it knows, but splits them at tabs later, so there the option follows a harmless define.
  */
 const QUIET: Readonly<Record<string, string>> = {
   Oclgrind: '-fno-caret-diagnostics',
-  'Portable Computing Language': '-DOPENCL_TS_QUIET\t-fno-caret-diagnostics',
+  [POCL]: '-DOPENCL_TS_QUIET\t-fno-caret-diagnostics',
 };
 
 /** The outcome of compiling. */
@@ -77,7 +79,7 @@ export class Compiler implements Disposable {
     const kernels = new Map<string, Handle>();
     const names = textOf(this.query('clGetProgramInfo', [program, CL_PROGRAM_KERNEL_NAMES])).split(';');
     for (const name of names.filter(Boolean))
-      kernels.set(name, await this.create('clCreateKernel', [program, name]));
+      kernels.set(this.asWritten(name), await this.create('clCreateKernel', [program, name]));
     return kernels;
   }
 
@@ -96,6 +98,15 @@ export class Compiler implements Disposable {
       binaries.map((binary) => new Out(binary)),
     );
     return binaries;
+  }
+
+  /** A name as the source has it. PoCL's macros rename whatever is spelt like a built-in, such as `step` or `length`. */
+  asWritten(name: string): string {
+    return this.onPocl ? name.replace(/\b_cl_/, '') : name;
+  }
+
+  get onPocl(): boolean {
+    return this.context.device.platform.name === POCL;
   }
 
   /** A query that must succeed. */

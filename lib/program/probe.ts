@@ -1,6 +1,6 @@
 // Drivers give a typedef's name and no size. A second build asks the compiler: each answer is a constant expression in
 // a kernel's required work-group size, which can be read back with no launch.
-import { CL_KERNEL_COMPILE_WORK_GROUP_SIZE } from '../spec/program';
+import { CL_KERNEL_COMPILE_WORK_GROUP_SIZE } from '../spec/kernel';
 import { VECTOR_WIDTHS } from '../types/layout';
 import type { ParameterRecord } from '../types/parameter';
 import { SCALARS } from '../types/scalars';

@@ -35,7 +35,7 @@ function elementOf(typeName: string, kind: ParameterKind): string {
 
 function readParameter(compiler: Compiler, kernel: Handle, index: number): ParameterRecord {
   const ask = (code: number): Buffer => compiler.query('clGetKernelArgInfo', [kernel, index, code]);
-  const typeName = textOf(ask(spec.CL_KERNEL_ARG_TYPE_NAME)).replace(/ +\*/g, '*');
+  const typeName = compiler.asWritten(textOf(ask(spec.CL_KERNEL_ARG_TYPE_NAME))).replace(/ +\*/g, '*');
   const address = ask(spec.CL_KERNEL_ARG_ADDRESS_QUALIFIER).readUInt32LE();
   const access = ask(spec.CL_KERNEL_ARG_ACCESS_QUALIFIER).readUInt32LE();
   const qualifier = ask(spec.CL_KERNEL_ARG_TYPE_QUALIFIER).readUInt32LE();
@@ -44,7 +44,7 @@ function readParameter(compiler: Compiler, kernel: Handle, index: number): Param
     address === spec.CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifier & spec.CL_KERNEL_ARG_TYPE_CONST) !== 0;
   const readOnly = kind === 'pointer' ? constant : access === spec.CL_KERNEL_ARG_ACCESS_READ_ONLY;
   return {
-    name: textOf(ask(spec.CL_KERNEL_ARG_NAME)),
+    name: compiler.asWritten(textOf(ask(spec.CL_KERNEL_ARG_NAME))),
     typeName,
     kind,
     readOnly,

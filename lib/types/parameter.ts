@@ -1,6 +1,6 @@
 import { outOfRange, wrongType } from '../errors/misuse';
 import type { Codec } from './codec';
-import type { HostArray, StructType } from './element';
+import type { ElementType, HostArray, StructType } from './element';
 import { Layout, layoutOf, layoutOfArray, numericLayout } from './layout';
 
 /** How a kernel takes an argument. */
@@ -12,6 +12,8 @@ export interface Parameter {
   /** The type as the source names it, such as `'float*'` or `'real'`. */
   readonly typeName: string;
   readonly kind: ParameterKind;
+  /** The type of the value or the pointee, with typedefs resolved; `undefined` for `void` and for a type that only the source declares. */
+  readonly element: ElementType | undefined;
   /** @internal The layout of the value or the pointee; `uchar` for `void` and for opaque objects. */
   readonly layout: Layout;
   /** Whether the kernel promises not to write through it: a `const` or `constant` pointer, or a `read_only` image. */
@@ -98,6 +100,9 @@ function resolve(
 export function toParameter(record: ParameterRecord, structs: readonly StructType[]): Parameter {
   const { name, typeName, kind, readOnly } = record;
   const [layout, accepts] = resolve(record, structs);
+  const element = record.element === 'void' || layout instanceof ForeignLayout ? undefined : layout.type;
   const hidden = { layout: { value: layout }, accepts: { value: accepts } };
-  return Object.freeze(Object.defineProperties({ name, typeName, kind, readOnly }, hidden) as Parameter);
+  return Object.freeze(
+    Object.defineProperties({ name, typeName, kind, element, readOnly }, hidden) as Parameter,
+  );
 }

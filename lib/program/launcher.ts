@@ -166,7 +166,9 @@ export class Launcher {
   }
 }
 
-function expected({ kind, typeName, layout }: Parameter): string {
+function expected({ kind, typeName, element, layout }: Parameter): string {
   if (kind !== 'pointer') return `an object for the type ${typeName}`;
-  return `a DeviceBuffer${typeName.startsWith('void') ? '' : `<'${layout.name}'>`} or null`;
+  if (element) return `a DeviceBuffer<'${layout.name}'> or null`;
+  if (layout.scalar) return 'a DeviceBuffer or null';
+  return `a DeviceBuffer of uchar or of a struct of ${layout.size} bytes (${layout.name}), or null`;
 }

@@ -1,9 +1,12 @@
 // Other tests trust the scripted driver to show faults and leaks, so it has to show them here first.
+import { Context } from 'opencl-ts';
 import { Handle, Out } from '../../lib/runtime/call';
 import { addon } from '../../lib/runtime/addon';
 import { Driver } from '../../lib/runtime/driver';
 import { STATUS } from '../../lib/spec/status';
 import { ScriptedDriver } from '.';
+
+const [COPY_HOST_PTR, R, UNSIGNED_INT8, IMAGE2D, GL_CONTEXT] = [32, 0x10b0, 0x10da, 0x10f1, 0x2008];
 
 async function open(scripted: ScriptedDriver) {
   const device = await scripted.device();
@@ -97,3 +100,64 @@ test('a program has the scripted kernels that its source names', async () => {
   ]);
   expect(Buffer.from(typeName as Uint8Array).toString()).toBe('int*\0');
 });
+
+test('rectangles and images move the right bytes', async () => {
+  using scripted = new ScriptedDriver();
+  const { driver, make, context, queue } = await open(scripted);
+  const counting = Uint8Array.from({ length: 12 }, (_, index) => index);
+  const buffer = make('clCreateBuffer', [context, COPY_HOST_PTR, 12, counting]);
+  const out = new Uint8Array(4);
+  driver.call('clEnqueueReadBufferRect', [
+    queue,
+    buffer,
+    true,
+    [1, 1, 0],
+    [0, 0, 0],
+    [2, 2, 1],
+    4,
+    0,
+    0,
+    0,
+    new Out(out),
+  ]);
+  expect([...out]).toEqual([5, 6, 9, 10]);
+
+  const [format, shape] = [Uint32Array.of(R, UNSIGNED_INT8), [IMAGE2D, 4, 3, 0, 0, 0, 0, 0, 0]];
+  const image = make('clCreateImage', [context, 0, format, shape, null]);
+  driver.call('clEnqueueCopyBufferToImage', [queue, buffer, image, 0, [0, 0, 0], [4, 3, 1]]);
+  driver.call('clEnqueueFillImage', [queue, image, Uint32Array.of(99, 0, 0, 0), [3, 0, 0], [1, 2, 1]]);
+  driver.call('clEnqueueReadImage', [queue, image, true, [2, 1, 0], [2, 2, 1], 0, 0, new Out(out)]);
+  expect([...out]).toEqual([6, 99, 10, 11]);
+});
+
+test("OpenGL's memory is usable only while it is acquired", async () => {
+  using scripted = new ScriptedDriver({ gl: { 7: { type: 'buffer', bytes: 4 } } });
+  const { driver, make, context: plain } = await open(scripted);
+  expect(driver.attempt('clCreateFromGLBuffer', [plain, 0, 7], new Handle())).toBe(STATUS.CL_INVALID_CONTEXT);
+  const { id } = await scripted.device();
+  const context = make('clCreateContext', [[GL_CONTEXT, 1, 0], 1, [id], null, null]);
+  const [queue, buffer] = [
+    make('clCreateCommandQueue', [context, id, 0]),
+    make('clCreateFromGLBuffer', [context, 0, 7]),
+  ];
+  const write = () => driver.attempt('clEnqueueWriteBuffer', [queue, buffer, true, 0, 4, new Uint8Array(4)]);
+  driver.call('clEnqueueAcquireGLObjects', [queue, 1, [buffer]]);
+  expect(write()).toBe(0);
+  driver.call('clEnqueueReleaseGLObjects', [queue, 1, [buffer]]);
+  expect(write()).toBe(STATUS.CL_INVALID_OPERATION);
+  expect(scripted.misuse()).toEqual([expect.stringContaining('not acquired')]);
+});
+
+test.each([{ lose: true }, { delay: 50 }, { early: true }, { report: -5 }] as const)(
+  'a late read is right under callbacks with %j',
+  async (effects) => {
+    using scripted = new ScriptedDriver()
+      .on('clSetEventCallback', effects)
+      .on('clEnqueueReadBuffer', { delay: 20 });
+    {
+      await using context = await Context.create(await scripted.device());
+      expect([...(await context.createBuffer(Int32Array.of(1, 2)).read())]).toEqual([1, 2]);
+    }
+    expect([scripted.leaks(), scripted.misuse()]).toEqual([{}, []]);
+  },
+);

@@ -1,7 +1,7 @@
 // The suite as it is repeated on each further driver: without the tests that reach no real driver.
 import config from '../jest.config.mjs';
 
-const driverIndependent = ['spec/', 'scripted/', 'scripts/'];
+const driverIndependent = ['spec', 'scripted/', 'scripts/'];
 
 export default {
   ...config,

@@ -2,9 +2,14 @@
 # Its reports on API calls explain a failure but are none: tests make bad calls on purpose.
 . .ci/drivers.sh
 
+# The race detector visits every allocated byte after each launch, about 0.1 s, so it gets tests of few launches.
+race_checked=(test/core/arguments test/core/queues)
+
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-OCLGRIND_CHECK_API=1 OCLGRIND_DATA_RACES=1 test_on oclgrind 2>&1 | tee "$log"
+export OCLGRIND_CHECK_API=1
+test_on oclgrind 2>&1 | tee "$log"
+OCLGRIND_DATA_RACES=1 test_on oclgrind "${race_checked[@]}" 2>&1 | tee -a "$log"
 
 if grep -A8 -E '^(Invalid (read|write|memory)|Unaligned address|(Read|Write)-write data race|Work-group divergence|OCLGRIND FATAL)' "$log"; then
   echo 'Oclgrind found the faults above.' >&2

@@ -1,6 +1,6 @@
 // The first pass over a source, a line at a time: it drops comments and strings, follows directives, and keeps only
 // the headers of kernels and the names that typedefs and macros give.
-import type { Before, Holding, Space, TrimStart, Words } from './text';
+import type { Before, Crowded, Holding, Space, TrimStart, Words } from './text';
 
 /** What a macro or typedef stands for when that depends on the preprocessor. */
 export type Unsure = '?';
@@ -110,6 +110,8 @@ type Take<Code extends string, Rest, Pending extends string, Depth extends strin
       : Statement<Code, Rest, Pending, Depth, Found>
     : Statement<Code, Rest, Pending, Depth, Found>;
 
+type TooBusy = Crowded<'\\' | '"' | '/*' | 'kernel' | 'typedef'>;
+
 type Step<S> =
   S extends State<
     `${infer Next}\n${infer Rest}`,
@@ -120,22 +122,30 @@ type Step<S> =
   >
     ? Next extends `${infer Part}\\${'' | '\r'}`
       ? State<Rest, `${Start}${Part}`, Pending, Depth, Found>
-      : Strip<`${Start}${Next}`> extends [infer Code extends string, infer InComment]
-        ? InComment extends true
-          ? State<Rest extends `${string}*/${infer After}` ? After : '', Code, Pending, Depth, Found>
-          : Take<Code, Rest, Pending, Depth, Found>
-        : never
+      : `${Start}${Next}` extends TooBusy
+        ? State<'', '', '', '', Lost>
+        : Strip<`${Start}${Next}`> extends [infer Code extends string, infer InComment]
+          ? InComment extends true
+            ? State<Rest extends `${string}*/${infer After}` ? After : '', Code, Pending, Depth, Found>
+            : Take<Code, Rest, Pending, Depth, Found>
+          : never
     : S;
 
 type Step4<S> = Step<Step<Step<Step<S>>>>;
 
 /** The checker allows 1,000 turns of a loop, so a turn takes 16 lines. Past 6,400 lines the scan gives up. */
-type Run<S, Turns extends 0[] = []> =
-  S extends State<'', string, infer Pending, string, infer Found>
-    ? Found | (Pending extends '' ? never : Open)
-    : Turns['length'] extends 400
-      ? Lost
-      : Run<Step4<Step4<Step4<Step4<S>>>>, [...Turns, 0]>;
+type Run<S, All = never, Turns extends 0[] = []> =
+  S extends State<infer Rest, infer Line, infer Pending, infer Depth, infer Found>
+    ? Rest extends ''
+      ? All | Found | (Pending extends '' ? never : Open)
+      : Turns['length'] extends 400
+        ? Lost
+        : Run<
+            Step4<Step4<Step4<Step4<State<Rest, Line, Pending, Depth, never>>>>>,
+            All | Found,
+            [...Turns, 0]
+          >
+    : never;
 
 /** A union of every {@link Header}, {@link Macro} and {@link Typedef} in a source, and perhaps `Open` or `Lost`. */
 export type Scan<Source extends string> = Run<

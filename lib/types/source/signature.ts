@@ -45,16 +45,16 @@ type Meanings<Word, Facts> =
       ? Type
       : never;
 
-type Resolve<Word, Facts, Hops extends 0[] = []> = [Word] extends [never]
+/** Follows macros and typedefs from the words of a type. A macro that renames a built-in may cover only a part of the source. */
+type Resolve<Type extends unknown[], Facts, Hops extends 0[] = []> = [OneWord<Type>] extends [never]
   ? Unsure
-  : [Meanings<Word, Facts>] extends [never]
-    ? Word
-    : // A macro that renames a built-in type may do so for only a part of the source.
-      Word extends ScalarName | VectorName | 'void'
+  : [Meanings<Type[number], Facts>] extends [never]
+    ? OneWord<Type>
+    : OneWord<Type> extends ScalarName | VectorName | 'void'
       ? Unsure
-      : true extends IsUnion<Meanings<Word, Facts>> | (Hops['length'] extends 8 ? true : false)
+      : true extends IsUnion<Meanings<Type[0], Facts>> | (Hops['length'] extends 8 ? true : false)
         ? Unsure
-        : Resolve<OneWord<Meanings<Word, Facts>>, Facts, [...Hops, 0]>;
+        : Resolve<Extract<Meanings<Type[0], Facts>, unknown[]>, Facts, [...Hops, 0]>;
 
 type MacroName<Facts> = Facts extends Macro<infer Name> ? Name : never;
 
@@ -64,23 +64,23 @@ type PointerKind<All extends unknown[]> = [All[number] & Spelt<'local'>] extends
     : 'pointer'
   : 'local';
 
-type Declare<Name, Kind, Type, Facts> = [OneWord<Type>] extends [never]
+type Declare<Name, Kind, Type extends unknown[], Facts> = [OneWord<Type>] extends [never]
   ? Unsure
   : Name extends MacroName<Facts> | Keyword | Holding<'[' | ']'>
     ? Unsure
-    : Declared<Name, Kind, Resolve<OneWord<Type>, Facts>>;
+    : Declared<Name, Kind, Resolve<Type, Facts>>;
 
 type Parameter<Text, Facts> =
   Words<Text, Qualifier | Spaces> extends infer Parts
-    ? Parts extends [...infer Type, '*', infer Name] | [...infer Type, infer Name, `[${string}]`]
-      ? Parts extends [...infer Pointee, '*', infer Pointer]
-        ? Declare<Pointer, PointerKind<Words<Text>>, Pointee, Facts>
-        : Declare<Name, PointerKind<Words<Text>>, Type, Facts>
-      : Parts extends ['enum' | 'union' | 'pipe', ...unknown[], infer Name]
-        ? Declare<Name, Unsure, [Unsure], Facts>
-        : Parts extends [...infer Type, infer Name]
-          ? Declare<Name, 'value', Type, Facts>
-          : Unsure
+    ? Parts extends [...infer Type, '*', infer Name]
+      ? Declare<Name, PointerKind<Words<Text>>, Type, Facts>
+      : Parts extends [...infer Type, infer Name, `[${string}]`]
+        ? Declare<Name, PointerKind<Words<Text>>, Type, Facts>
+        : Parts extends ['enum' | 'union' | 'pipe', ...unknown[], infer Name]
+          ? Declare<Name, Unsure, [Unsure], Facts>
+          : Parts extends [...infer Type, infer Name]
+            ? Declare<Name, 'value', Type, Facts>
+            : Unsure
     : never;
 
 type Parameters<Text, Facts, Found extends unknown[] = []> = Text extends `${infer First},${infer Rest}`

@@ -6,6 +6,13 @@ export type Space = ' ' | '\t' | '\r';
 /** Any text that holds `Part`. */
 export type Holding<Part extends string> = `${string}${Part}${string}`;
 
+type Times8<Text extends string> = `${Text}${Text}${Text}${Text}${Text}${Text}${Text}${Text}`;
+
+/** Any text with so many of a `Mark` that a loop over them could pass the checker's limit of 1,000 turns. */
+export type Crowded<Mark> = Mark extends string
+  ? `${Times8<Times8<`${string}${Mark}${string}${Mark}${string}${Mark}`>>}${string}`
+  : never;
+
 /** The text before the first `Mark`, or all of it. */
 export type Before<Text, Mark extends string> = Text extends `${infer Head}${Mark}${string}` ? Head : Text;
 
@@ -30,11 +37,12 @@ type Split<Text, Skip, Found extends unknown[] = []> =
     ? Split<Rest, Skip, Word extends Skip ? Found : [...Found, Word]>
     : Found;
 
-/** The words of a short text, less those in `Skip`. A `*` is a word, and a `[` starts one. */
-export type Words<Text, Skip = never> = Split<
-  `${Replace<Replace<Replace<Replace<Text, '\t', ' '>, '\r', ' '>, '*', ' * '>, '[', ' ['>} `,
-  Skip
->;
+type TooManyWords = Crowded<Space | '*' | '['>;
+
+/** The words of a text, less those in `Skip`. A `*` is a word, and a `[` starts one. A long text gives words that mean nothing. */
+export type Words<Text, Skip = never> = Text extends TooManyWords
+  ? ['', '', '']
+  : Split<`${Replace<Replace<Replace<Replace<Text, '\t', ' '>, '\r', ' '>, '*', ' * '>, '[', ' ['>} `, Skip>;
 
 /** The text after the `)` that closes an open bracket. */
 type AfterClose<Text> = Text extends `${infer Inside})${infer Rest}`

@@ -27,8 +27,8 @@ export async function namesAndArguments() {
   // @ts-expect-error not assignable
   saxpy.launch([2, floats], range);
   // @ts-expect-error not assignable
-  saxpy.launch([floats, 2, floats], range);
-  // @ts-expect-error not assignable
+  saxpy.launch([2, floats, 2], range);
+  // @ts-expect-error missing the following properties from type 'DeviceBuffer
   saxpy.launch({ a: 2, x: new Float32Array(3), y: floats }, range);
   // @ts-expect-error not assignable
   nothing.launch({ a: 1 }, range);

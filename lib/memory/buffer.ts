@@ -1,74 +1,86 @@
 import { inspect } from 'node:util';
 import type { Context } from '../context';
 import { checkInteger, checkOptions, DESCRIPTION, wrongType } from '../errors/misuse';
-import { OpenCLError } from '../errors/opencl-error';
-import { type CommandOptions, submitTo } from '../queue/command-queue';
-import type { QueueEvent, WaitOptions } from '../queue/event';
-import type { Submission } from '../queue/submission';
-import type { Handle } from '../runtime/call';
-import { checkSignal, type Completion } from '../runtime/completion';
-import { STATUS } from '../spec/status';
-import type { ElementType, HostArray, HostInput, Layout, Parameter, Value } from '../types';
-import { Allocation } from './allocation';
-import { DeviceObject } from './device-object';
+import { submitTo } from '../queue/command-queue';
+import type { QueueEvent } from '../queue/event';
+import type { Completion } from '../runtime/completion';
+import {
+  type ElementType,
+  type HostArray,
+  type HostInput,
+  type Layout,
+  layoutOf,
+  type Parameter,
+  type Value,
+} from '../types';
+import { ACCESS_KEYS, type Rights, rightsOf } from './access';
+import type { Store } from './allocation';
+import type {
+  CopyOptions,
+  ElementRange,
+  FillOptions,
+  ReadOptions,
+  SubBufferOptions,
+  WriteOptions,
+} from './buffer-options';
+import { copy } from './copy';
 import { fill } from './fill';
+import { MemoryObject } from './memory-object';
 import { transfer } from './transfer';
-
-/** A run of a buffer's elements. */
-export interface ElementRange {
-  /** The first element; by default 0. */
-  readonly offset?: number;
-  /** How many elements; by default all from `offset` on. */
-  readonly length?: number;
-}
-
-/** Options of {@link DeviceBuffer.read}. */
-export interface ReadOptions extends ElementRange, CommandOptions, WaitOptions {}
-
-/** Options of {@link DeviceBuffer.write}. */
-export interface WriteOptions extends Pick<ElementRange, 'offset'>, CommandOptions, WaitOptions {}
-
-/** Options of {@link DeviceBuffer.copyTo}. */
-export interface CopyOptions extends ElementRange, CommandOptions {
-  /** Where in the target the first element goes; by default 0. */
-  readonly targetOffset?: number;
-}
-
-/** Options of {@link DeviceBuffer.fill}. */
-export interface FillOptions extends ElementRange, CommandOptions {}
+import { alignmentOf, partOf, reinterpreted } from './views';
 
 const FILL_KEYS = ['offset', 'length', 'queue', 'waitFor'];
 const COPY_KEYS = [...FILL_KEYS, 'targetOffset'];
 const READ_SYNC_KEYS = ['into', ...FILL_KEYS];
 const READ_KEYS = [...READ_SYNC_KEYS, 'signal'];
+const VIEW_KEYS = ['offset', 'length', ...ACCESS_KEYS];
 const WRITE_KEYS = ['offset', 'queue', 'waitFor', 'signal'];
 
 /**
  * An array of `T` in device memory. Sizes and offsets count elements. Commands that share a buffer run in
  * the order in which they were called, on whatever queues, unless both only read it.
  */
-export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObject {
+export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObject {
   /** The element type, such as `'float'`. */
   readonly type: T;
-  /** The size in bytes. */
-  readonly byteLength: number;
-  /** @internal */
-  readonly allocation: Allocation;
+  /** The number of elements. */
+  readonly length: number;
 
   /** @internal */
   constructor(
     context: Context,
     /** @internal */
     readonly layout: Layout,
-    /** The number of elements. */
-    readonly length: number,
-    zeroed: boolean,
+    store: Store,
+    rights: Rights,
+    counted: boolean,
   ) {
-    super(context);
+    super(context, 'DeviceBuffer', store, rights, counted);
     this.type = layout.type as T;
-    this.byteLength = length * layout.size;
-    this.allocation = new Allocation(context.pool, this.byteLength, zeroed);
-    this.own('DeviceBuffer', this.byteLength, this.allocation.release);
+    this.length = store.bytes / layout.size;
+  }
+
+  /** The offset of a {@link subBuffer} must be a multiple of this many elements. */
+  get alignment(): number {
+    return alignmentOf(this);
+  }
+
+  /**
+   * A buffer that shares a range of this one's elements. Commands on ranges that do not overlap can run at
+   * the same time. The memory lasts until this buffer and all its views have been disposed.
+   */
+  subBuffer(options: SubBufferOptions): DeviceBuffer<T> {
+    this.checkAlive();
+    checkOptions('subBuffer()', options, VIEW_KEYS);
+    const rights = rightsOf(options, this.rights);
+    return this.view(this.layout, partOf(this, ...this.range('subBuffer()', options), rights), rights);
+  }
+
+  /** A buffer that shares this one's bytes, as elements of another type. Nothing is converted or copied. */
+  reinterpret<const U extends ElementType>(type: U): DeviceBuffer<U> {
+    this.checkAlive();
+    const layout = layoutOf(type, 'The element type');
+    return this.view(layout, reinterpreted(this, layout), this.rights);
   }
 
   /** Copies elements to the start of `into`, which must not be used until the promise settles. */
@@ -101,13 +113,14 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
   write(data: HostInput<T>, options: WriteOptions = {}): Promise<void> {
     try {
       this.check('write()', options, WRITE_KEYS);
+      this.checkHost('write()', false, true);
       const host = this.layout.bytes(data, 'The data of write()');
       const [offset] = this.range('write()', {
         offset: options.offset,
         length: host.length / this.layout.size,
       });
       const { signal } = options;
-      const request = { allocation: this.allocation, offset, host, toHost: false, abortable: !!signal };
+      const request = { allocation: this.store, offset, host, toHost: false, abortable: !!signal };
       return transfer(submitTo(this.context, options), request).promise(undefined, signal);
     } catch (error) {
       return Promise.reject(error as Error);
@@ -117,27 +130,13 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
   /** Queues a copy of elements to `target`, on the device. Two ranges of one buffer must not overlap. */
   copyTo(target: DeviceBuffer<T>, options: CopyOptions = {}): QueueEvent {
     this.check('copyTo()', options, COPY_KEYS);
-    const subject = 'The target of copyTo()';
-    if (!(target instanceof DeviceBuffer) || target.layout !== this.layout) {
-      throw wrongType(subject, this[DESCRIPTION], target);
-    }
-    target.checkUsable(this.context, subject);
+    this.checkTarget('copyTo()', target);
     const [from, bytes] = this.range('copyTo()', options);
     const [to] = target.range('the target of copyTo()', {
       offset: options.targetOffset,
       length: bytes / this.layout.size,
     });
-    if (target.allocation === this.allocation && Math.abs(from - to) < bytes) {
-      throw new RangeError('The source and target ranges of copyTo() overlap; copy through a second buffer');
-    }
-    const submission = submitTo(this.context, options);
-    if (bytes === 0) return this.nothing(submission);
-    const source = this.allocation.acquire(submission, 'read');
-    const initialises = target.allocation.canInitialise(submission, bytes);
-    const destination = target.allocation.acquire(submission, initialises ? 'overwrite' : 'write');
-    submission.call('Copying a buffer', 'clEnqueueCopyBuffer', [source, destination, from, to, bytes], false);
-    if (initialises) target.allocation.initialisedBy(submission);
-    return submission.event();
+    return copy(this, target, from, to, bytes, options);
   }
 
   /** Queues the setting of every element in the range to `value`. */
@@ -148,41 +147,34 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
     const [offset, bytes] = this.range('fill()', options);
     const submission = submitTo(this.context, options);
     if (bytes === 0) return this.nothing(submission);
-    fill(submission, this.allocation, offset, bytes, element);
+    fill(submission, this.store, offset, bytes, element);
     return submission.event();
   }
 
   /** @internal */
-  fits(parameter: Parameter): boolean {
-    return (
-      parameter.kind === 'pointer' && (parameter.layout === this.layout || parameter.accepts(this.layout))
-    );
+  fits(parameter: Parameter, subject: string): boolean {
+    if (parameter.kind !== 'pointer') return false;
+    if (this.rights.access !== 'read-write') this.checkAccess(parameter, subject, 'const');
+    return parameter.layout === this.layout || parameter.accepts(this.layout);
+  }
+
+  /** @internal Throws unless `target` is a usable buffer of the same elements. */
+  checkTarget(caller: string, target: unknown): void {
+    const subject = `The target of ${caller}`;
+    if (!(target instanceof DeviceBuffer) || target.layout !== this.layout) {
+      throw wrongType(subject, `a DeviceBuffer<'${this.layout.name}'>`, target);
+    }
+    target.checkUsable(this.context, subject);
   }
 
   /** @internal */
-  acquire(submission: Submission, writes: boolean): Handle | undefined {
-    return this.length === 0 ? undefined : this.allocation.acquire(submission, writes ? 'write' : 'read');
+  get subject(): string {
+    return 'The buffer';
   }
 
   /** @internal */
-  lastUsedBy(submission: Submission): boolean {
-    return this.length === 0 || this.allocation.usage.endsWith(submission);
-  }
-
-  /** @internal */
-  override checkUsable(context: Context, subject: string): void {
-    super.checkUsable(context, subject);
-    const cause = this.allocation.fault;
-    if (!cause) return;
-    const status = cause instanceof OpenCLError ? cause.status : STATUS.CL_INVALID_MEM_OBJECT;
-    throw new OpenCLError(status, `${subject} could not be given its first contents\n  ${cause.message}`, {
-      cause,
-    });
-  }
-
-  /** @internal */
-  protected override drained(): Promise<void> {
-    return this.allocation.usage.drained();
+  protected override get pooled(): boolean {
+    return true;
   }
 
   /** @internal */
@@ -201,7 +193,8 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
     keys: string[],
   ): [Completion, unknown] {
     this.check(caller, options, keys);
-    const { layout, allocation } = this;
+    this.checkHost(caller, true, false);
+    const { layout, store: allocation } = this;
     const [offset, bytes] = this.range(caller, options);
     const fresh = options.into === undefined;
     const result = fresh ? layout.wrap(new ArrayBuffer(bytes), 0, bytes / layout.size) : options.into;
@@ -215,15 +208,12 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
     return [transfer(submitTo(this.context, options), request), result];
   }
 
-  private check(caller: string, options: WaitOptions & CommandOptions, keys: string[]): void {
-    this.checkAlive();
-    this.checkUsable(this.context, 'The buffer');
-    checkOptions(caller, options, keys);
-    checkSignal(options.signal);
+  private view<U extends ElementType>(layout: Layout, store: Store, rights: Rights): DeviceBuffer<U> {
+    return new DeviceBuffer(this.context, layout, store, rights, false);
   }
 
-  /** The byte offset and byte length of a range that a caller gave. */
-  private range(caller: string, range: ElementRange): [number, number] {
+  /** @internal The byte offset and byte length of a range that a caller gave. */
+  range(caller: string, range: ElementRange): [number, number] {
     const offset =
       range.offset === undefined ? 0 : checkInteger(`The offset of ${caller}`, range.offset, 0, this.length);
     const length =
@@ -234,10 +224,5 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends DeviceObj
     throw new RangeError(
       `${length} elements from offset ${offset} pass the end of the buffer in ${caller}: it has ${this.length}`,
     );
-  }
-
-  private nothing(submission: Submission): QueueEvent {
-    submission.mark();
-    return submission.event();
   }
 }

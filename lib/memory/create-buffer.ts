@@ -2,14 +2,19 @@ import type { Context } from '../context';
 import { checkInteger, checkOptions, wrongType } from '../errors/misuse';
 import { submitTo } from '../queue/command-queue';
 import { type Layout, layoutOf, layoutOfArray } from '../types';
+import { ACCESS_FLAGS, ACCESS_KEYS, type AccessOptions, checkFlag, rightsOf } from './access';
+import { PooledAllocation, type Store } from './allocation';
 import { DeviceBuffer } from './buffer';
+import { subBuffer } from './part';
 import { transfer, writeFromCopy } from './transfer';
 
 /** Options of {@link Context.createBuffer}. */
-export interface BufferOptions {
+export interface BufferOptions extends AccessOptions {
   /** Skips the clearing, for a buffer that will be written whole. Until then it may hold another buffer's old data. */
   readonly uninitialized?: boolean;
 }
+
+const KEYS = ['uninitialized', ...ACCESS_KEYS];
 
 /** The size in bytes of `length` elements, if one allocation can hold them. */
 export function checkedBytes(context: Context, layout: Layout, length: unknown): number {
@@ -37,14 +42,22 @@ export function createBuffer(
       first,
     );
   }
-  checkOptions('createBuffer()', options, ['uninitialized']);
+  checkOptions('createBuffer()', options, KEYS);
+  const rights = rightsOf(options);
+  const zeroed = !checkFlag('uninitialized', options.uninitialized);
   const layout = inferred ?? layoutOf(first, 'The element type');
   const data = inferred ? first : second;
   const host =
     typeof data === 'object' && data !== null ? layout.bytes(data, 'The data of createBuffer()') : undefined;
   const length = host ? host.length / layout.size : (data as number);
-  checkedBytes(context, layout, length);
-  const buffer = new DeviceBuffer(context, layout, length, options.uninitialized !== true);
+  const root = new PooledAllocation(context.pool, checkedBytes(context, layout, length), zeroed);
+  let store: Store = root;
+  if (rights.access !== 'read-write') {
+    // The pool's blocks allow everything, so kernels are given a sub-buffer that does not.
+    store = subBuffer(root, ACCESS_FLAGS[rights.access], 0, root.bytes);
+    root.release();
+  }
+  const buffer = new DeviceBuffer(context, layout, store, rights, true);
   try {
     if (host && length > 0) upload(buffer, host);
   } catch (error) {
@@ -55,7 +68,7 @@ export function createBuffer(
 }
 
 /** Gives a new buffer its contents, and finishes with the array before it returns. It never waits for a user's commands. */
-function upload({ context, allocation }: DeviceBuffer, host: Uint8Array): void {
+function upload({ context, store: allocation }: DeviceBuffer, host: Uint8Array): void {
   const { engine, staging, queue, serviceQueue } = context;
   engine.poll();
   // On a device that shares host memory, even a mapping can wait for the kernels that occupy its cores.

@@ -16,8 +16,8 @@ export abstract class DeviceObject extends Resource {
     super(parent);
   }
 
-  /** @internal Whether this object is of the type that `parameter` declares. */
-  abstract fits(parameter: Parameter): boolean;
+  /** @internal Whether this object is of the type that `parameter` declares. It may throw a more exact reason. */
+  abstract fits(parameter: Parameter, subject: string): boolean;
 
   /**
    * @internal Orders `submission` after the commands that it conflicts with, and returns the handle to name.

@@ -1,5 +1,5 @@
 import type { Submission } from '../queue/submission';
-import type { Allocation } from './allocation';
+import type { Store } from './allocation';
 import { writeFromCopy } from './transfer';
 
 /** The longest pattern that `clEnqueueFillBuffer` takes. Its length must be a power of two. */
@@ -9,7 +9,7 @@ const LABEL = 'Filling a buffer';
 /** Queues the commands that repeat `element` over `bytes` bytes from `offset`. */
 export function fill(
   submission: Submission,
-  allocation: Allocation,
+  allocation: Store,
   offset: number,
   bytes: number,
   element: Uint8Array,

@@ -4,13 +4,13 @@ import type { Submission } from '../queue/submission';
 import { Address } from '../runtime/call';
 import type { Completion } from '../runtime/completion';
 import { allocateHost, copyHost } from '../runtime/host-memory';
-import type { Allocation } from './allocation';
+import type { Store } from './allocation';
 import { ChunkedTransfer, labelOf, MappedTransfer } from './large-transfer';
 import { PinnedArray } from './pinned-array';
 
 /** A transfer as a caller asks for it. */
 export interface Transfer {
-  readonly allocation: Allocation;
+  readonly allocation: Store;
   /** In bytes. */
   readonly offset: number;
   readonly host: Uint8Array;
@@ -62,7 +62,7 @@ export function transfer(submission: Submission, request: Transfer): Completion 
 /** Queues a write from a copy of the host array that is made now, without waiting for the device. */
 export function writeFromCopy(
   submission: Submission,
-  allocation: Allocation,
+  allocation: Store,
   offset: number,
   host: Uint8Array,
 ): void {

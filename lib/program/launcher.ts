@@ -120,7 +120,8 @@ export class Launcher {
       const { parameter, subject, word, target } = slots[index]!;
       const value = values[index];
       if (target !== 0) {
-        if (value instanceof DeviceObject && value.fits(parameter)) value.checkUsable(context, subject);
+        if (value instanceof DeviceObject && value.fits(parameter, subject))
+          value.checkUsable(context, subject);
         else if (value !== null || parameter.kind !== 'pointer')
           throw wrongType(subject, expected(parameter), value);
       } else if (parameter.kind === 'value') {

@@ -1,0 +1,54 @@
+import { wrongType } from '../errors/misuse';
+import { CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY } from '../spec/memory';
+
+/** What kernels may do with a buffer or an image. */
+export type MemoryAccess = 'read-write' | 'read-only' | 'write-only';
+
+/** What the host may do with a buffer or an image, by reading, writing or mapping it. */
+export type HostAccess = MemoryAccess | 'none';
+
+/** Limits on the use of a buffer or an image. Breaking one is a `TypeError`. */
+export interface AccessOptions {
+  /** What kernels may do; by default both. Only a `const` or `constant` pointer takes a read-only buffer. */
+  readonly access?: MemoryAccess;
+  /** What the host may do; by default both. Fills and copies on the device are always allowed. */
+  readonly hostAccess?: HostAccess;
+}
+
+export type Rights = Required<AccessOptions>;
+
+export const ACCESS_KEYS = ['access', 'hostAccess'];
+export const ALL_RIGHTS: Rights = { access: 'read-write', hostAccess: 'read-write' };
+
+export const ACCESS_FLAGS: Readonly<Record<MemoryAccess, number>> = {
+  'read-write': CL_MEM_READ_WRITE,
+  'read-only': CL_MEM_READ_ONLY,
+  'write-only': CL_MEM_WRITE_ONLY,
+};
+
+/** Returns `value` if it is one of `choices`. */
+export function checkChoice<T>(option: string, value: unknown, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  const names = choices.map((choice) => `'${String(choice)}'`).join(', ');
+  throw wrongType(`The option '${option}'`, choices.length > 1 ? `one of ${names}` : names, value);
+}
+
+/** An option that is true, false or left out. */
+export function checkFlag(option: string, value: unknown): boolean {
+  if (value === undefined || typeof value === 'boolean') return value === true;
+  throw wrongType(`The option '${option}'`, 'true or false', value);
+}
+
+const ACCESSES = Object.keys(ACCESS_FLAGS) as MemoryAccess[];
+
+/** The rights that `options` ask for. They can narrow those of `parent`, but not widen them. */
+export function rightsOf({ access, hostAccess }: AccessOptions, parent: Rights = ALL_RIGHTS): Rights {
+  if (access === undefined && hostAccess === undefined) return parent;
+  const within = <T extends HostAccess>(limit: T): (T | MemoryAccess)[] =>
+    limit === 'read-write' ? ACCESSES : [limit];
+  const forHost = new Set<HostAccess>([...within(parent.hostAccess), 'none']);
+  return {
+    access: checkChoice('access', access ?? parent.access, within(parent.access)),
+    hostAccess: checkChoice('hostAccess', hostAccess ?? parent.hostAccess, [...forHost]),
+  };
+}

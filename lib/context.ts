@@ -14,12 +14,15 @@ import type { BuildOptions } from './program/options';
 import type { LooseKernels, Program } from './program/program';
 import { CommandQueue, type QueueOptions } from './queue/command-queue';
 import { UserEvent } from './queue/event';
+import { Profiler, type ProfilerOptions } from './queue/profiler';
+import type { Listener } from './queue/stopwatch';
 import { Handle } from './runtime/call';
 import { Completion } from './runtime/completion';
 import { Engine, type Waiting } from './runtime/engine';
+import { createInfo, type Info } from './runtime/info';
 import { Resource } from './runtime/resource';
 import type { Release } from './runtime/tracker';
-import { CL_CONTEXT_PLATFORM } from './spec/queue';
+import { CL_CONTEXT_PLATFORM, CONTEXT_INFO } from './spec/queue';
 import { type ElementOf, type ElementType, type HostInput, layoutOf } from './types';
 
 /** Options of {@link Context.create}. */
@@ -28,12 +31,22 @@ export interface ContextOptions {
   readonly memoryBudget?: number;
 }
 
+/** The plain `clGetContextInfo` queries, as properties. */
+export type ContextInfo = Info<typeof CONTEXT_INFO>;
+
 /** Devices of one platform, with the memory, programs and queues that they share. Disposing it disposes them all. */
 export class Context extends Resource {
   /** The first of {@link devices}. */
   readonly device: Device;
   /** The default queue: in order, on {@link device}. */
   declare readonly queue: CommandQueue;
+  /** What the driver says of this context. */
+  readonly info: ContextInfo = createInfo(CONTEXT_INFO, (code) => {
+    this.checkAlive();
+    return this.engine.query('clGetContextInfo', [this.handle, code]);
+  });
+  /** @internal The profilers that are recording. The list is replaced, never changed. */
+  profilers: readonly Listener[] = [];
   /** @internal */
   readonly engine: Engine;
   /** @internal */
@@ -157,6 +170,12 @@ export class Context extends Resource {
     return new UserEvent(this);
   }
 
+  /** Starts recording the kernels and transfers of every queue of this context. */
+  createProfiler(options: ProfilerOptions = {}): Profiler {
+    this.checkAlive();
+    return new Profiler(this, options);
+  }
+
   /** Gives the memory kept from disposed buffers back to the driver. */
   trim(): void {
     this.pool.trim();
@@ -187,7 +206,10 @@ export class Context extends Resource {
       [properties, devices.length, devices.map(({ id }) => id), null, null],
       this.handle,
     );
-    Object.assign(this, { queue: this.createQueue(), serviceQueue: this.createQueue() });
+    Object.assign(this, {
+      queue: this.createQueue({ name: 'Default queue' }),
+      serviceQueue: this.createQueue({ name: 'Uploads' }),
+    });
     await new Completion(engine.control, engine.control.ticket).promise(undefined);
     Object.assign(this, { staging: await createStaging(this.serviceQueue) });
   }

@@ -1,4 +1,4 @@
-export { Context, type ContextOptions } from './context';
+export { Context, type ContextInfo, type ContextOptions } from './context';
 export * from './devices';
 export { OpenCLError } from './errors/opencl-error';
 export * from './memory';

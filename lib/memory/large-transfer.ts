@@ -159,7 +159,7 @@ export class ChunkedTransfer extends LargeTransfer {
     this.beginAfter(submission.mark());
     // The chunks are sent later, and the buffer or the queue may be disposed before then.
     submission.lane.when(submission.ticket, {
-      reached: this.engine.keep(this.span.memory, submission.queue.handle),
+      reached: this.engine.keep(this.span.memory, submission.target),
     });
     return this;
   }
@@ -201,16 +201,10 @@ export class ChunkedTransfer extends LargeTransfer {
   private enqueue(chunk: Chunk): void {
     const { gate } = this;
     const { memory, offset, toHost } = this.span;
-    const args = [
-      this.submission.queue.handle,
-      memory,
-      false,
-      offset + chunk.start,
-      chunk.bytes,
-      chunk.address,
-    ];
+    const args = [memory, false, offset + chunk.start, chunk.bytes, chunk.address];
+    const name = toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer';
     chunk.inFlight = true;
-    gate.when(gate.call(labelOf(toHost), toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer', args), {
+    gate.when(this.submission.callOn(gate, labelOf(toHost), name, args), {
       failed: () => this.stop(gate.untold.claim(Infinity)),
       reached: () => {
         chunk.inFlight = false;

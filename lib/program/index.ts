@@ -23,3 +23,4 @@ export type {
   PointerToStruct,
   ProgramOf,
 } from './inferred';
+export type { KernelInfo, SubGroupInfo, SubGroupOptions, WorkGroupInfo } from './kernel-info';

@@ -1,13 +1,25 @@
 import { inspect } from 'node:util';
 import type { Context } from '../context';
+import type { Device } from '../devices';
 import { checkOptions, DESCRIPTION } from '../errors/misuse';
+import { DeviceObject } from '../memory/device-object';
 import { type CommandOptions, submitTo } from '../queue/command-queue';
 import type { QueueEvent, WaitOptions } from '../queue/event';
+import type { Submission } from '../queue/submission';
 import type { Handle } from '../runtime/call';
 import { checkSignal } from '../runtime/completion';
 import type { Engine } from '../runtime/engine';
 import { Resource } from '../runtime/resource';
 import type { Parameter, Unsized } from '../types';
+import {
+  type KernelInfo,
+  kernelInfo,
+  type SubGroupInfo,
+  subGroupInfo,
+  type SubGroupOptions,
+  type WorkGroupInfo,
+  workGroupInfo,
+} from './kernel-info';
 import { Launcher } from './launcher';
 import type { Program } from './program';
 import type { Range } from './range';
@@ -31,6 +43,8 @@ export class Kernel<
 > extends Resource {
   /** The context that this kernel runs in. */
   readonly context: Context;
+  /** What the driver says of this kernel. */
+  readonly info: KernelInfo = kernelInfo(this);
   private prepared: Launcher | undefined = undefined;
 
   /** @internal */
@@ -59,9 +73,7 @@ export class Kernel<
   ): QueueEvent {
     const launcher = this.launcher('launch()', options, LAUNCH_KEYS);
     const values = launcher.gather(args);
-    const submission = submitTo(this.context, options);
-    launcher.send(submission, values, options, false);
-    return submission.event();
+    return this.send(launcher, values, options, false).event();
   }
 
   /** As {@link launch}, but resolves when the kernel has finished. */
@@ -71,14 +83,25 @@ export class Kernel<
       const { signal } = options;
       checkSignal(signal);
       const values = launcher.gather(args);
-      const submission = submitTo(this.context, options);
-      launcher.send(submission, values, options, true);
+      const submission = this.send(launcher, values, options, true);
       const kept = signal && [...values];
       const hooks = kept && { abandon: () => launcher.unobserved(submission, kept) && submission.withdraw() };
       return submission.completion(hooks).promise(undefined, signal);
     } catch (error) {
       return Promise.reject(error as Error);
     }
+  }
+
+  /** The kernel's work-group sizes and memory use on one device of the context; the first by default. */
+  workGroupInfo(device?: Device): WorkGroupInfo {
+    this.checkAlive();
+    return workGroupInfo(this, device);
+  }
+
+  /** How the kernel's work-groups divide into sub-groups. It throws on a device that has none. */
+  subGroupInfo(options: SubGroupOptions = {}): SubGroupInfo {
+    this.checkAlive();
+    return subGroupInfo(this, options);
   }
 
   /** @internal */
@@ -89,6 +112,28 @@ export class Kernel<
   /** @internal */
   [inspect.custom](): string {
     return `Kernel ${this.name}(${this.parameters.map(({ typeName, name }) => `${typeName} ${name}`).join(', ')})`;
+  }
+
+  private send(
+    launcher: Launcher,
+    values: readonly unknown[],
+    options: LaunchOptions,
+    watched: boolean,
+  ): Submission {
+    const submission = submitTo(
+      this.context,
+      options,
+      options.queue?.outOfOrder ? this.written(values) : undefined,
+    );
+    launcher.send(submission, values, options, watched);
+    submission.stopwatch?.launched(this.name, options);
+    return submission;
+  }
+
+  private written(values: readonly unknown[]): DeviceObject[] {
+    return values.filter(
+      (value, at): value is DeviceObject => value instanceof DeviceObject && !this.parameters[at]!.readOnly,
+    );
   }
 
   private launcher(caller: string, options: unknown, keys: readonly string[]): Launcher {

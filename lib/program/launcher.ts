@@ -143,7 +143,7 @@ export class Launcher {
       record.f64[target] =
         (values[index] as DeviceObject | null)?.acquire(submission, !parameter.readOnly)?.id ?? 0;
     }
-    record.f64[targetOf(0)] = queue.handle.id;
+    record.f64[targetOf(0)] = submission.target.id;
     submission.send(record, this.label, watched);
   }
 

@@ -11,7 +11,7 @@ let cascade: { skip: () => void; unblock: () => void }[] | undefined;
 
 /** The events of one command's `waitFor`. */
 export class Dependencies {
-  private readonly events: QueueEvent[];
+  readonly events: QueueEvent[];
   private waits: number[] = [];
   private settled = false;
 

@@ -3,9 +3,22 @@ import { checkOptions, DESCRIPTION } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
 import { checkSignal, Completion } from '../runtime/completion';
 import type { Failure } from '../runtime/failure';
+import { createInfo, type Info } from '../runtime/info';
 import type { Lane } from '../runtime/lane';
 import { Resource } from '../runtime/resource';
+import type { FunctionName } from '../spec/functions';
+import { CL_COMPLETE, CL_QUEUED, CL_SUBMITTED, COMMAND_TYPES, EVENT_INFO } from '../spec/queue';
 import { STATUS } from '../spec/status';
+import type { Stopwatch, Timing } from './stopwatch';
+
+/**
+ * The plain `clGetEventInfo` queries, as properties. Most commands have no event in the driver, so the library
+ * answers: `commandExecutionStatus` is 3 (queued) until it is 0 (complete) or the negative status of a failure.
+ */
+export type EventInfo = Info<typeof EVENT_INFO>;
+
+/** The function that enqueued a command, or what stands in for one. */
+export type CommandName = FunctionName | 'marker' | 'barrier' | 'user';
 
 /** Options of every call that waits. */
 export interface WaitOptions {
@@ -15,8 +28,6 @@ export interface WaitOptions {
 
 /** The end of one queued command. Pass it as `waitFor` to order work after it. An event frees itself. */
 export class QueueEvent extends Resource {
-  private readonly history: Failure;
-
   /** @internal */
   constructor(
     /** The context that this event belongs to. */
@@ -25,9 +36,19 @@ export class QueueEvent extends Resource {
     readonly lane: Lane,
     /** @internal */
     readonly ticket: number,
+    private readonly history: Failure,
+    private readonly command: CommandName,
+    private readonly stopwatch?: Stopwatch,
   ) {
     super(context);
-    this.history = lane.history;
+  }
+
+  /** The type of the command, and its status as OpenCL numbers it. */
+  get info(): EventInfo {
+    return createInfo(EVENT_INFO, (code) => {
+      const value = code === EVENT_INFO.rows.commandType[0] ? typeOf(this.command) : this.executionStatus();
+      return new Uint8Array(Int32Array.of(value).buffer);
+    });
   }
 
   /** How the command stands now. */
@@ -53,6 +74,18 @@ export class QueueEvent extends Resource {
     if (this.error) throw this.error;
   }
 
+  /** As {@link wait}, but resolves to when the device ran the command. Its queue must have `profiling` on. */
+  async timing(options: WaitOptions = {}): Promise<Timing> {
+    const { stopwatch } = this;
+    if (!stopwatch) throw new TypeError('timing() needs an event of a queue made with { profiling: true }');
+    await this.wait(options);
+    if (stopwatch.timing) return stopwatch.timing;
+    throw new OpenCLError(
+      STATUS.CL_PROFILING_INFO_NOT_AVAILABLE,
+      'The command has no timing: it was aborted, or the driver kept none',
+    );
+  }
+
   /** @internal */
   protected get finished(): boolean {
     return this.ticket <= this.lane.done;
@@ -62,6 +95,18 @@ export class QueueEvent extends Resource {
   get [DESCRIPTION](): string {
     return 'a QueueEvent';
   }
+
+  private executionStatus(): number {
+    const { status, error } = this;
+    if (error instanceof OpenCLError) return error.status;
+    if (error) return STATUS.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return status === 'complete' ? CL_COMPLETE : this.command === 'user' ? CL_SUBMITTED : CL_QUEUED;
+  }
+}
+
+function typeOf(command: CommandName): number {
+  const name = command.replace('clEnqueue', '').toLowerCase();
+  return Object.entries(COMMAND_TYPES).find(([type]) => type.toLowerCase() === name)?.[1] ?? 0;
 }
 
 /**
@@ -71,7 +116,8 @@ export class QueueEvent extends Resource {
 export class UserEvent extends QueueEvent {
   /** @internal The event is a lane whose first record closes it. */
   constructor(context: Context) {
-    super(context, context.engine.openLane(), 1);
+    const lane = context.engine.openLane();
+    super(context, lane, 1, lane.history, 'user');
     const abandon = abandoner(this.lane);
     context.engine.userEvents.add(abandon);
     this.own('UserEvent', 0, abandon);

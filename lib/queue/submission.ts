@@ -1,11 +1,13 @@
 import { type Argument, Call, type Handle } from '../runtime/call';
 import { Completion, type Hooks } from '../runtime/completion';
+import type { Failure } from '../runtime/failure';
 import type { Lane, Point } from '../runtime/lane';
 import type { Record } from '../runtime/record';
 import type { FunctionName } from '../spec/functions';
 import type { CommandQueue } from './command-queue';
-import { Dependencies } from './dependencies';
-import { QueueEvent } from './event';
+import type { Dependencies } from './dependencies';
+import { type CommandName, QueueEvent } from './event';
+import { Stopwatch } from './stopwatch';
 
 /**
  * One operation on its way into a queue. Check every input first, since nothing may throw once memory has
@@ -15,16 +17,25 @@ export class Submission implements Point {
   readonly lane: Lane;
   /** The last record sent. */
   ticket: number;
+  /** Present where the device times the operation. */
+  readonly stopwatch: Stopwatch | undefined;
+  /** What the operation's event says that it is. */
+  command: CommandName = 'clEnqueueNDRangeKernel';
   private first = 0;
-  private readonly dependencies: Dependencies | undefined;
+  /** The driver's queue, which a profiler can change for later operations. */
+  readonly target: Handle;
+  private readonly history: Failure;
 
   constructor(
+    /** Always in order: for an out-of-order queue, one of its strands. */
     readonly queue: CommandQueue,
-    waitFor?: unknown,
+    private readonly dependencies?: Dependencies,
   ) {
-    this.dependencies = waitFor === undefined ? undefined : new Dependencies(queue.context, waitFor);
     this.lane = queue.lane;
     this.ticket = this.lane.ticket;
+    this.history = this.lane.history;
+    this.target = queue.target;
+    this.stopwatch = queue.timed ? new Stopwatch(queue, this, queue.context.profilers) : undefined;
   }
 
   /** Whether the operation is sure to run unless the driver fails it. */
@@ -35,7 +46,10 @@ export class Submission implements Point {
   /** Sends a command. `watched` is for one whose end somebody is about to wait for. */
   send(record: Record, label: number, watched: boolean): number {
     this.begin();
-    return (this.ticket = this.lane.send(record, label, watched));
+    const { lane, stopwatch } = this;
+    return (this.ticket = stopwatch
+      ? stopwatch.send(lane, record, label)
+      : lane.send(record, label, watched));
   }
 
   /** Sends an enqueue function. `args` are those after the queue. */
@@ -46,12 +60,23 @@ export class Submission implements Point {
     watched: boolean,
     result?: Handle,
   ): number {
-    const { record } = new Call(name, [this.queue.handle, ...args], result);
-    return this.send(record, this.lane.engine.label(label), watched);
+    return this.send(this.encode(label, name, args, result), this.lane.engine.label(label), watched);
+  }
+
+  /** As `call`, for a later part of the operation that goes on the lane of a gate which holds the queue. */
+  callOn(gate: Lane, label: string, name: FunctionName, args: readonly Argument[]): number {
+    const record = this.encode(label, name, args);
+    const id = gate.engine.label(label);
+    return this.stopwatch ? this.stopwatch.send(gate, record, id) : gate.send(record, id, true);
   }
 
   /** Sends a record that does nothing, for an operation that has nothing to do or must know when its turn has come. */
   mark(): number {
+    if (this.first === 0) this.command = 'marker';
+    if (this.stopwatch) {
+      const { record } = new Call('clEnqueueMarkerWithWaitList', [this.target]);
+      return this.send(record, this.lane.engine.label('A marker'), true);
+    }
     this.begin();
     return (this.ticket = this.lane.sendMark());
   }
@@ -63,15 +88,27 @@ export class Submission implements Point {
 
   /** Ends an operation that returns at once. */
   event(): QueueEvent {
-    const event = new QueueEvent(this.queue.context, this.lane, this.ticket);
-    this.dependencies?.guard(this.lane, this.first, this.ticket);
-    return event;
+    this.end();
+    return this.toEvent();
+  }
+
+  /** An event for an operation that has been ended in either way. */
+  toEvent(): QueueEvent {
+    const { queue, lane, ticket, history, command, stopwatch } = this;
+    return new QueueEvent(
+      queue.context,
+      lane,
+      ticket,
+      history,
+      command,
+      queue.profiling ? stopwatch : undefined,
+    );
   }
 
   /** Ends an operation that is waited for. Its last record must be watched. */
   completion(hooks?: Hooks): Completion {
     const completion = new Completion(this.lane, this.ticket, hooks);
-    this.dependencies?.guard(this.lane, this.first, this.ticket);
+    this.end();
     return completion;
   }
 
@@ -84,6 +121,17 @@ export class Submission implements Point {
   /** Stops waiting for `waitFor`, once the operation's records have been made harmless. */
   liftWaits(): void {
     this.dependencies?.release(this.lane);
+  }
+
+  private encode(label: string, name: FunctionName, args: readonly Argument[], result?: Handle): Record {
+    this.command = name;
+    this.stopwatch?.describe(label, name, args);
+    return new Call(name, [this.target, ...args], result).record;
+  }
+
+  private end(): void {
+    this.queue.last = this;
+    this.dependencies?.guard(this.lane, this.first, this.ticket);
   }
 
   private begin(): void {

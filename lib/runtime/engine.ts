@@ -154,7 +154,7 @@ export class Engine extends Driver {
   }
 
   /** Holds the caller to the device's pace while a lane has too many commands. */
-  pace(lane: Lane): void {
+  pace(lane: Pick<Lane, 'ticket' | 'done'>): void {
     if (lane.ticket - lane.done < BACKLOG_LIMIT) return;
     if (this.pump.block(() => lane.ticket - lane.done < BACKLOG_LIMIT * 0.99)) return;
     throw new RangeError(

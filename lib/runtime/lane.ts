@@ -30,7 +30,9 @@ export class Lane {
   done = 0;
   /** The newest failure. An event keeps this link, and follows it to learn its own fate. */
   history = new Failure(0, -1, NO_ERROR);
-  readonly untold = new Untold();
+  untold = new Untold();
+  /** For an owner that sets this: the last ticket of each lane that this one has been told to wait for. */
+  awaited: Map<Lane, number> | undefined = undefined;
   closed = false;
   /** The last ticket whose end will be reported promptly. */
   private marked = 0;
@@ -77,6 +79,7 @@ export class Lane {
   /** Holds later records until `other` has reached `ticket`; by default, until it has closed. */
   waitFor(other: Lane, ticket = Infinity): number {
     if (ticket !== Infinity) other.mark(ticket);
+    this.awaited?.set(other, Math.max(ticket, this.awaited.get(other) ?? 0));
     const record = this.engine.blank(Op.Wait, ticket);
     record.u32[Header.Function] = other.id;
     return this.send(record, 0, true);

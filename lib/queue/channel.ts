@@ -1,0 +1,63 @@
+import type { Context } from '../context';
+import type { Device } from '../devices';
+import type { Handle } from '../runtime/call';
+import type { Engine } from '../runtime/engine';
+import { createInfo, type Info } from '../runtime/info';
+import type { Resource } from '../runtime/resource';
+import { CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, QUEUE_INFO } from '../spec/queue';
+
+/** The plain `clGetCommandQueueInfo` queries, as properties. Only a queue on the device has a `size`. */
+export type QueueInfo = Info<typeof QUEUE_INFO>;
+
+/**
+ * An in-order queue of the driver. A driver fixes at creation whether a queue times its commands, so
+ * this is a pair of them, each made at its first use.
+ */
+export class Channel {
+  private readonly engine: Engine;
+  private readonly context: Handle;
+  private readonly handles = new Map<boolean, Handle>();
+
+  constructor(
+    context: Context,
+    private readonly device: Device,
+  ) {
+    this.engine = context.engine;
+    this.context = context.handle;
+  }
+
+  handle(timed: boolean): Handle {
+    let handle = this.handles.get(timed);
+    if (!handle) this.handles.set(timed, (handle = this.create(timed ? CL_QUEUE_PROFILING_ENABLE : 0)));
+    return handle;
+  }
+
+  release(): void {
+    for (const handle of this.handles.values()) this.engine.drop(handle);
+    this.handles.clear();
+  }
+
+  private create(flags: number): Handle {
+    const { engine, context, device } = this;
+    return device.platform.atLeast(2, 0)
+      ? engine.create('A new queue', 'clCreateCommandQueueWithProperties', [
+          context,
+          device.id,
+          [CL_QUEUE_PROPERTIES, flags, 0],
+        ])
+      : engine.create('A new queue', 'clCreateCommandQueue', [context, device.id, flags]);
+  }
+}
+
+/** The `info` of a queue. Its first query waits for the submit thread to have made the queue. */
+export function queueInfo(owner: Resource & { context: Context; device: Device }, handle: Handle): QueueInfo {
+  const { engine } = owner.context;
+  const { control } = engine;
+  const made = control.ticket;
+  const fetch = (code: number): Uint8Array | number => {
+    owner.checkAlive();
+    engine.pump.block(() => control.done >= made);
+    return engine.query('clGetCommandQueueInfo', [handle, code]);
+  };
+  return createInfo(QUEUE_INFO, fetch, owner.device.info);
+}

@@ -1,0 +1,152 @@
+// An out-of-order queue is several in-order ones, its strands. Each command goes to one that will not hold it up.
+import type { DeviceObject } from '../memory/device-object';
+import { Completion } from '../runtime/completion';
+import type { Engine } from '../runtime/engine';
+import { type Failure, Untold } from '../runtime/failure';
+import type { Lane, Point } from '../runtime/lane';
+import type { CommandQueue } from './command-queue';
+import type { Submission } from './submission';
+
+/** How many commands of one queue the device can be running at once. */
+export const WIDTH = 4;
+/** How many separate chains of commands can be waiting for user events. */
+const STRAND_LIMIT = 1024;
+
+const NOBODY = {} as Submission;
+const backlog = ({ lane }: CommandQueue): number => lane.ticket - lane.done;
+
+/** Spreads the commands of one out-of-order queue over its strands. */
+export class Scheduler {
+  readonly strands: CommandQueue[] = [];
+  /** The newest barrier, which every later command follows. */
+  fence: Point | undefined = undefined;
+  private readonly engine: Engine;
+  private readonly told = new WeakSet<Failure>();
+
+  constructor(
+    first: CommandQueue,
+    private readonly openStrand: (index: number) => CommandQueue,
+  ) {
+    this.engine = first.lane.engine;
+    this.add(first);
+  }
+
+  /** Records given out, over all strands. */
+  get ticket(): number {
+    return this.strands.reduce((sum, { lane }) => sum + lane.ticket, 0);
+  }
+
+  /** Records finished, over all strands. */
+  get done(): number {
+    return this.strands.reduce((sum, { lane }) => sum + lane.done, 0);
+  }
+
+  /** The end of each strand that has unfinished commands or untold failures. */
+  get tails(): Point[] {
+    return this.strands.flatMap(({ lane }) =>
+      lane.done < lane.ticket || !lane.untold.empty ? { lane, ticket: lane.ticket } : [],
+    );
+  }
+
+  /** The strand for a command that comes after `points`, and that writes to `targets`. */
+  pick(points: readonly Point[], targets: readonly DeviceObject[]): CommandQueue {
+    const after = this.fence ? [...points, this.fence] : points;
+    // An object without memory, such as an empty buffer, counts as last used by anyone.
+    const ordered = targets.filter((target) => !target.lastUsedBy(NOBODY));
+    let strand: CommandQueue | undefined;
+    this.engine.poll();
+    if (this.engine.pump.block(() => (strand = this.find(after, ordered)) !== undefined)) return strand!;
+    throw new RangeError(
+      `The queue has ${STRAND_LIMIT} separate chains of commands, its limit, that cannot advance until a user event is completed`,
+    );
+  }
+
+  /** Resolves when some strand has worked off half of its commands. */
+  async progress(signal: AbortSignal | undefined): Promise<void> {
+    const gate = this.engine.openLane();
+    for (const { lane, ticket } of this.tails) {
+      if (ticket > lane.done)
+        lane.when(Math.ceil((lane.done + lane.mark()) / 2), { reached: () => gate.close() });
+    }
+    try {
+      await new Completion(gate, 1).promise(undefined, signal);
+    } finally {
+      gate.close();
+    }
+  }
+
+  /** As `Untold.claim`, but with the failures that any strand has passed, and each only once. */
+  claim(claimant: Lane, ticket: number): Error | undefined {
+    const due = new Untold();
+    for (const { lane } of this.strands) {
+      if (lane.untold.empty) continue;
+      for (const failure of (lane.untold as StrandUntold).take(lane === claimant ? ticket : lane.done)) {
+        if (!this.told.has(failure)) due.add(0, failure);
+        this.told.add(failure);
+      }
+    }
+    return due.claim(0);
+  }
+
+  private find(after: readonly Point[], targets: readonly DeviceObject[]): CommandQueue | undefined {
+    let best: CommandQueue | undefined;
+    for (const strand of this.strands) {
+      if (backlog(strand) > 0 && mustFollow(strand, after, targets)) return strand;
+      if ((!best || backlog(strand) < backlog(best)) && !this.held(strand.lane, after)) best = strand;
+    }
+    const { length } = this.strands;
+    if (best && (backlog(best) === 0 || length >= WIDTH)) return best;
+    return length < STRAND_LIMIT ? this.add(this.openStrand(length)) : undefined;
+  }
+
+  /** Whether a lane may be waiting for a user event that a command after `points` does not wait for. */
+  private held(lane: Lane, points: readonly Point[]): boolean {
+    let held = false;
+    for (const [other, ticket] of lane.awaited!) {
+      if (lane.done === lane.ticket || ticket <= other.done || (other.closed && other.done === other.ticket))
+        lane.awaited!.delete(other);
+      else if (other !== lane && other !== this.engine.never)
+        held ||= !points.some(
+          (point) => point.lane === other && (point.ticket >= ticket || ticket === Infinity),
+        );
+    }
+    return held && this.engine.userEvents.size > 0;
+  }
+
+  private add(strand: CommandQueue): CommandQueue {
+    strand.lane.awaited = new Map();
+    strand.lane.untold = new StrandUntold(this, strand.lane);
+    this.strands.push(strand);
+    return strand;
+  }
+}
+
+/** Whether a command has to wait for all that is on a strand, and so loses nothing by joining it. */
+function mustFollow(
+  { lane, last }: CommandQueue,
+  points: readonly Point[],
+  targets: readonly DeviceObject[],
+): boolean {
+  if (points.some((point) => point.lane === lane && point.ticket === lane.ticket)) return true;
+  return last?.ticket === lane.ticket && targets.some((target) => target.lastUsedBy(last));
+}
+
+/** A strand's failures, which the next promise on any strand of its queue rejects with. */
+class StrandUntold extends Untold {
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly lane: Lane,
+  ) {
+    super();
+  }
+
+  override claim(ticket: number): Error | undefined {
+    return this.scheduler.claim(this.lane, ticket);
+  }
+
+  take(ticket: number): Failure[] {
+    const failures = this.upTo(ticket);
+    super.claim(ticket);
+    return failures;
+  }
+}

@@ -4,3 +4,4 @@ export { OpenCLError } from './errors/opencl-error';
 export * from './memory';
 export * from './program';
 export * from './queue';
+export { type LeakReport, leakReport, type ObjectGroup, traceObjects } from './runtime/leaks';

@@ -53,7 +53,7 @@ export class Device extends Resource {
     this.info = info;
     this.reference = reference;
     this.parentDevice = parentDevice;
-    if (reference) this.own('sub-device', 0, reference.retain());
+    if (reference) this.own('Device', 0, reference.retain());
   }
 
   /** The devices of every platform, in the drivers' order; empty where there is none. */

@@ -75,7 +75,7 @@ export class Program<Kernels extends object = LooseKernels, RealType = Real | un
     this.log = joinLogs(provenance.logs);
     this.fromCache = provenance.fromCache;
     this.info = createInfo(PROGRAM_INFO, this.fetch('clGetProgramInfo'), context.device.platform.info);
-    this.own('program', 0, releaser(context, handle));
+    this.own('Program', 0, releaser(context, handle));
     const entries = kernels.map(
       ([name, ...rest]) => [name, new Kernel(this as Program, rest[0], name, rest[1])] as const,
     );

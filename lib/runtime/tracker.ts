@@ -10,6 +10,8 @@ export type Release = () => Promise<void> | void;
 export class Lease {
   readonly id = nextId();
   ended = false;
+  /** The call stack that made the object, if origins were being traced. */
+  readonly stack = tracing.on ? captureStack() : undefined;
   private children: Set<Lease> | undefined = undefined;
   private released: Promise<void> | void = undefined;
 
@@ -48,7 +50,10 @@ const FLOOR = { count: 20_000, bytes: 2 ** 30 };
 /** V8 hears of device bytes in steps, since each report can start a collection. */
 const REPORT_STEP = 16 * 2 ** 20;
 
-const leases = new Map<number, Lease>();
+/** The objects that are alive, by id. */
+export const leases = new Map<number, Lease>();
+/** Whether new leases keep their call stack, and who hears of each object that was collected undisposed. */
+export const tracing: { on: boolean; forgotten?: (lease: Lease) => void } = { on: false };
 const ceiling = { ...FLOOR };
 let liveBytes = 0;
 let reportedBytes = 0;
@@ -74,7 +79,11 @@ export function reclaim(): void {
 }
 
 function sweep(): void {
-  for (const id of addon().sweep()) void leases.get(id)?.end();
+  const collected = addon()
+    .sweep()
+    .map((id) => leases.get(id)!);
+  for (const lease of collected) tracing.forgotten?.(lease);
+  for (const lease of collected) void lease.end();
   ceiling.count = FLOOR.count + leases.size * 2;
   ceiling.bytes = FLOOR.bytes + liveBytes * 2;
 }
@@ -87,8 +96,17 @@ function account(bytes: number): void {
   addon().adjustExternalMemory(change);
 }
 
+/** As text, since an unread stack holds the objects of its frames. */
+function captureStack(): string {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 30;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = limit;
+  return stack;
+}
+
 function exposeCollector(): () => void {
-  if (globalThis.gc) return globalThis.gc;
+  if (globalThis.gc) return globalThis.gc as () => void;
   const require = createRequire(__filename);
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
   const { runInNewContext } = require('node:vm') as typeof import('node:vm');

@@ -72,6 +72,11 @@ async function build(
     }
   };
   const built = prepareUnit(load, options, context.devices).then((unit) => takeTurn(() => finish(unit)));
+  return untilAborted(built, signal);
+}
+
+/** Stops waiting for a build when the signal is aborted. */
+export function untilAborted<T>(built: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return built;
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason as Error);

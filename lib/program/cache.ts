@@ -61,19 +61,29 @@ async function isPrivate(folder: string): Promise<boolean> {
 }
 
 /** An entry is a digest of the key and the rest, one line of JSON, and the binaries. */
+export function packEntry(key: string, { binaries, ...rest }: Entry): Uint8Array[] {
+  const head = Buffer.from(`${JSON.stringify({ ...rest, sizes: binaries.map(({ length }) => length) })}\n`);
+  return [digest(key, head, ...binaries), head, ...binaries];
+}
+
+/** Undefined if the bytes are damaged, or were packed under another key. */
+export function unpackEntry(key: string, file: Buffer): Entry | undefined {
+  const body = file.subarray(DIGEST_BYTES);
+  if (!digest(key, body).equals(file.subarray(0, DIGEST_BYTES))) return undefined;
+  let end = body.indexOf('\n') + 1;
+  const { sizes, ...entry } = JSON.parse(body.toString('utf8', 0, end)) as Entry & { sizes: number[] };
+  return { ...entry, binaries: sizes.map((size) => body.subarray(end, (end += size))) };
+}
+
 export async function readEntry(key: string): Promise<Entry | undefined> {
   try {
     const { readFile, utimes } = builtin('node:fs/promises');
     const folder = cacheFolder();
     if (!(await isPrivate(folder))) return undefined;
     const path = join(folder, `${key}.program`);
-    const file = await readFile(path);
-    const body = file.subarray(DIGEST_BYTES);
-    if (!digest(key, body).equals(file.subarray(0, DIGEST_BYTES))) return undefined;
-    let end = body.indexOf('\n') + 1;
-    const { sizes, ...entry } = JSON.parse(body.toString('utf8', 0, end)) as Entry & { sizes: number[] };
-    await utimes(path, new Date(), new Date()).catch(() => {});
-    return { ...entry, binaries: sizes.map((size) => body.subarray(end, (end += size))) };
+    const entry = unpackEntry(key, await readFile(path));
+    if (entry) await utimes(path, new Date(), new Date()).catch(() => {});
+    return entry;
   } catch {
     return undefined;
   }
@@ -90,12 +100,11 @@ export async function writeEntry(key: string, make: () => Promise<Entry>): Promi
     await mkdir(folder, { recursive: true, mode: 0o700 });
     await access(folder, constants.W_OK);
     if (!(await isPrivate(folder))) return;
-    const { binaries, ...rest } = await make();
-    const head = Buffer.from(`${JSON.stringify({ ...rest, sizes: binaries.map(({ length }) => length) })}\n`);
-    const bytes = binaries.reduce((sum, { length }) => sum + length, head.length);
+    const parts = packEntry(key, await make());
+    const bytes = parts.reduce((sum, { length }) => sum + length, 0);
     if (bytes > LIMIT.bytes / 4) return;
     temporary = join(folder, `${key}.${builtin('node:crypto').randomUUID()}.tmp`);
-    await writeFile(temporary, [digest(key, head, ...binaries), head, ...binaries], {
+    await writeFile(temporary, parts, {
       mode: 0o600,
       flag: 'wx',
     });

@@ -40,8 +40,7 @@ export class Compiler implements Disposable {
 
   /** Makes a driver object, off this thread. */
   async create(name: FunctionName, args: readonly Argument[]): Promise<Handle> {
-    const handle = new Handle();
-    this.made.add(handle);
+    const handle = this.reserve();
     this.check(name, await this.attempt(name, args, handle));
     return handle;
   }
@@ -58,15 +57,25 @@ export class Compiler implements Disposable {
 
   /** Loads one binary for each device. */
   async fromBinaries(binaries: readonly Uint8Array[], flags: readonly string[]): Promise<Compiled> {
+    return this.build(await this.load(binaries), flags);
+  }
+
+  /** Makes a program of one binary for each device, without building it. */
+  load(binaries: readonly Uint8Array[]): Promise<Handle> {
     const { handle, devices } = this.context;
     const sizes = binaries.map(({ length }) => length);
     const args = [handle, devices.length, devices.map(({ id }) => id), sizes, binaries, null];
-    return this.build(await this.create('clCreateProgramWithBinary', args), flags);
+    return this.create('clCreateProgramWithBinary', args);
   }
 
   /** Builds a program that was made in any way. */
   async build(program: Handle, flags: readonly string[]): Promise<Compiled> {
     const status = await this.attempt('clBuildProgram', [program, 0, null, flags.join(' '), null, null]);
+    return this.outcome(program, status);
+  }
+
+  /** Adds the logs to the status of a build, a compilation or a link. */
+  outcome(program: Handle, status: number): Compiled {
     const logOf = ({ id, name }: Device): BuildLog => {
       const log = this.context.engine.query('clGetProgramBuildInfo', [program, id, CL_PROGRAM_BUILD_LOG]);
       return { device: name, log: typeof log === 'number' ? '' : textOf(log) };
@@ -133,7 +142,14 @@ export class Compiler implements Disposable {
     this.made.clear();
   }
 
-  private async attempt(name: FunctionName, args: readonly Argument[], result?: Handle): Promise<number> {
+  /** A handle for an object that is about to be made. */
+  protected reserve(): Handle {
+    const handle = new Handle();
+    this.made.add(handle);
+    return handle;
+  }
+
+  protected async attempt(name: FunctionName, args: readonly Argument[], result?: Handle): Promise<number> {
     this.checkWanted();
     const status = await this.context.engine.attemptLater(name, args, result);
     this.checkWanted();

@@ -33,7 +33,8 @@ function elementOf(typeName: string, kind: ParameterKind): string {
   return (kind === 'pointer' ? pointee.replace(/\[\d+\]/g, '') : pointee).trim();
 }
 
-function readParameter(compiler: Compiler, kernel: Handle, index: number): ParameterRecord {
+/** A parameter as the driver gives it, with no typedef resolved. */
+export function readParameter(compiler: Compiler, kernel: Handle, index: number): ParameterRecord {
   const ask = (code: number): Buffer => compiler.query('clGetKernelArgInfo', [kernel, index, code]);
   const typeName = compiler.asWritten(textOf(ask(spec.CL_KERNEL_ARG_TYPE_NAME))).replace(/ +\*/g, '*');
   const address = ask(spec.CL_KERNEL_ARG_ADDRESS_QUALIFIER).readUInt32LE();
@@ -53,7 +54,7 @@ function readParameter(compiler: Compiler, kernel: Handle, index: number): Param
 }
 
 /** The element that a type name is, where that is certain without asking the compiler. */
-function known(type: string, { real, declared }: Unit): string | undefined {
+export function known(type: string, { real, declared }: Pick<Unit, 'real' | 'declared'>): string | undefined {
   const name = type
     .replace(/^(struct |atomic_(?=(u?int|u?long|float|double)$))/, '')
     .replace(/^unsigned /, 'u');

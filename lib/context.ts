@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { inspect } from 'node:util';
 import { Device, type DeviceCriteria } from './devices';
 import { checkInteger, checkOptions, DESCRIPTION, describe, wrongType } from './errors/misuse';
@@ -16,9 +15,10 @@ import { CommandQueue, type QueueOptions } from './queue/command-queue';
 import { UserEvent } from './queue/event';
 import { Profiler, type ProfilerOptions } from './queue/profiler';
 import type { Listener } from './queue/stopwatch';
+import { waitingFor } from './queue/waiting';
 import { Handle } from './runtime/call';
 import { Completion } from './runtime/completion';
-import { Engine, type Waiting } from './runtime/engine';
+import { Engine } from './runtime/engine';
 import { createInfo, type Info } from './runtime/info';
 import { Resource } from './runtime/resource';
 import type { Release } from './runtime/tracker';
@@ -231,14 +231,6 @@ async function resolveDevices(target: unknown): Promise<readonly Device[]> {
   throw new TypeError(
     `A context's devices must share a platform, but ${describe(devices[0])} and ${describe(stranger)} do not; opencl-ts/pool spans platforms`,
   );
-}
-
-/** Spinning needs a core each for JavaScript and the submit thread, and a CPU device wants those cores itself. */
-function waitingFor(devices: readonly Device[]): Waiting {
-  const onHost = devices.some(({ type }) => type === 'cpu');
-  // A pending callback has NVIDIA's driver spin a core of its own.
-  const callbacks = devices.every(({ architecture }) => architecture.vendor !== 'nvidia');
-  return { spinMicros: onHost || availableParallelism() < 4 ? 0 : 600, callbacks };
 }
 
 function closer(pool: MemoryPool, devices: readonly Device[]): Release {

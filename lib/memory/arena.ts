@@ -11,7 +11,7 @@ export class Arena {
   constructor(
     private readonly handle: Handle,
     start: number,
-    bytes: number,
+    readonly bytes: number,
   ) {
     this.free = [{ start, end: start + bytes }];
   }

@@ -26,7 +26,7 @@ import type {
 import { copy } from './copy';
 import { fill } from './fill';
 import { MemoryObject } from './memory-object';
-import { transfer } from './transfer';
+import { resultMemory, transfer } from './transfer';
 import { alignmentOf, partOf, reinterpreted } from './views';
 
 const FILL_KEYS = ['offset', 'length', 'queue', 'waitFor'];
@@ -197,7 +197,7 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
     const { layout, store: allocation } = this;
     const [offset, bytes] = this.range(caller, options);
     const fresh = options.into === undefined;
-    const result = fresh ? layout.wrap(new ArrayBuffer(bytes), 0, bytes / layout.size) : options.into;
+    const result = fresh ? layout.wrap(resultMemory(bytes), 0, bytes / layout.size) : options.into;
     const room = layout.bytes(result, "The option 'into'");
     if (room.length < bytes) {
       const [needs, has] = [bytes / layout.size, room.length / layout.size];

@@ -143,7 +143,7 @@ interface Chunk {
   inFlight: boolean;
 }
 
-const CHUNK = { least: 2 ** 18, most: 4 * 2 ** 20, inFlight: 4 };
+const CHUNK = { least: 2 ** 18, inFlight: 4 };
 
 /** For devices across a bus: chunks of pinned memory, each copied while the one before it is on the bus. */
 export class ChunkedTransfer extends LargeTransfer {
@@ -186,7 +186,10 @@ export class ChunkedTransfer extends LargeTransfer {
   }
 
   private plan(): boolean {
-    const usual = Math.min(Math.max(2 ** Math.ceil(Math.log2(this.bytes / 8)), CHUNK.least), CHUNK.most);
+    const usual = Math.min(
+      Math.max(2 ** Math.ceil(Math.log2(this.bytes / 8)), CHUNK.least),
+      this.arena.bytes / CHUNK.inFlight,
+    );
     const bytes = Math.min(usual, this.bytes - this.planned);
     const address = this.held < CHUNK.inFlight ? this.arena.take(bytes) : undefined;
     if (!address) return false;

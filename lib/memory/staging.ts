@@ -55,10 +55,8 @@ export async function createStaging(queue: CommandQueue): Promise<Staging> {
       chunks: undefined,
     };
   }
-  const memory = await allocatePinned(queue, 32 * MiB);
-  return {
-    small: new Arena(memory, 0, 8 * MiB),
-    smallLimit: MiB,
-    chunks: new Arena(memory, 8 * MiB, 24 * MiB),
-  };
+  // Fifths: one for small transfers, and four chunks.
+  const fifth = Math.min(8 * MiB, 2 ** Math.floor(Math.log2(queue.context.pool.limits.largestBlock / 5)));
+  const memory = await allocatePinned(queue, 5 * fifth);
+  return { small: new Arena(memory, 0, fifth), smallLimit: MiB, chunks: new Arena(memory, fifth, 4 * fifth) };
 }

@@ -23,6 +23,11 @@ export interface Transfer {
   readonly blocking?: boolean;
 }
 
+/** Memory for a read that fills all of it before anyone sees it, so that clearing a large one would be wasted. */
+export function resultMemory(bytes: number): ArrayBuffer {
+  return bytes < 2 ** 16 ? new ArrayBuffer(bytes) : Buffer.allocUnsafeSlow(bytes).buffer;
+}
+
 /** Queues a transfer. The host array is in use until the completion ends. */
 export function transfer(submission: Submission, request: Transfer): Completion {
   const { context } = submission.queue;

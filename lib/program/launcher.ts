@@ -10,7 +10,6 @@ import { LaunchLimits, type Range } from './range';
 /** Where one argument goes in the launch record. */
 interface Slot {
   readonly parameter: Parameter;
-  readonly name: string;
   readonly subject: string;
   /** The word that holds its kind. Its size and its value follow. */
   readonly word: number;
@@ -27,6 +26,7 @@ const targetOf = (fixup: number): number => Header.Words + fixup * Fixup.Words +
 /** Checks and encodes the launches of one kernel, in a record that is laid out once. */
 export class Launcher {
   private readonly slots: Slot[] = [];
+  private readonly names: readonly string[];
   private readonly record: Record;
   private readonly view: DataView;
   private readonly body: number;
@@ -57,7 +57,6 @@ export class Launcher {
       const subject = `Argument '${parameter.name}' of kernel '${name}'`;
       this.slots.push({
         parameter,
-        name: parameter.name,
         subject,
         word,
         target: isObject(parameter) ? targetOf(fixup) : 0,
@@ -67,6 +66,8 @@ export class Launcher {
       if (isObject(parameter)) record.setFixup(fixup++, word + 2 - body, 0);
       word += wordsOf(parameter);
     }
+    // As property keys the names are interned, so that comparing one with a caller's key reads no characters.
+    this.names = parameters.map((parameter) => Object.keys({ [parameter.name]: 0 })[0]!);
     this.label = context.engine.label(`Kernel '${name}'`);
     this.limits = context.devices.map((device) => new LaunchLimits(context.engine, kernel, device, name));
   }
@@ -92,28 +93,19 @@ export class Launcher {
     let count = 0;
     // Callers mostly write the arguments in the kernel's order, and then each is found without a search.
     for (const key in named) {
-      const index = slots[count]?.name === key ? count : slots.findIndex((slot) => slot.name === key);
-      if (index < 0)
-        throw unknownName(
-          `Kernel '${this.name}'`,
-          'argument',
-          key,
-          slots.map((slot) => slot.name),
-        );
+      const index = this.names[count] === key ? count : this.indexOf(key);
       values[index] = named[key];
       count++;
     }
     if (count === slots.length) return values;
-    const missing = slots.find((_, index) => values[index] === undefined)!;
-    throw new TypeError(`${missing.subject} is missing: it takes ${this.signature()}`);
+    throw this.missing(values);
   }
 
   /** Checks everything, and only then sends the launch. */
   send(submission: Submission, values: readonly unknown[], range: Range, watched: boolean): void {
     const { record, slots, view, context } = this;
     const { queue } = submission;
-    let limits = this.limits[0]!;
-    if (limits.device !== queue.device) limits = this.limits.find(({ device }) => device === queue.device)!;
+    const limits = this.limits[queue.device === context.device ? 0 : context.devices.indexOf(queue.device)]!;
 
     let localBytes = 0;
     for (let index = 0; index < slots.length; index++) {
@@ -153,6 +145,17 @@ export class Launcher {
       const value = values[index];
       return !(value instanceof DeviceObject) || parameter.readOnly || value.lastUsedBy(submission);
     });
+  }
+
+  private indexOf(name: string): number {
+    const index = this.names.indexOf(name);
+    if (index >= 0) return index;
+    throw unknownName(`Kernel '${this.name}'`, 'argument', name, this.names);
+  }
+
+  private missing(values: readonly unknown[]): TypeError {
+    const { subject } = this.slots.find((_, index) => values[index] === undefined)!;
+    return new TypeError(`${subject} is missing: it takes ${this.signature()}`);
   }
 
   private tooMuchLocalMemory(bytes: number, { localBytes, device }: LaunchLimits): RangeError {

@@ -35,6 +35,8 @@ export interface Addon {
   stopEngine(job: number, scope: Scope): void;
   /** Empties the ring, adds a record too long for it, and wakes the submit thread. */
   flush(scope: Scope, record?: Uint32Array): void;
+  /** Does the sleeping submit thread's work here, polling for up to `spinMicros`. Returns false if that thread is needed now. */
+  assist(scope: Scope, spinMicros: number): boolean;
   /** Returns how many words of reports there are, and moves them to `into` if they fit. */
   collect(scope: Scope, into: Float64Array): number;
   /** Holds this thread until the engine's serial differs from `seen`, or the time is up. */

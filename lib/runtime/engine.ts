@@ -17,12 +17,17 @@ export interface Waiting {
   readonly spinMicros: number;
   /** Whether the driver's callbacks are cheap enough to use as a hint. */
   readonly callbacks: boolean;
+  /** Whether an enqueue never blocks, so that the JavaScript thread may issue one itself. */
+  readonly direct: boolean;
 }
 
 /** How many commands a queue holds before a call waits for the device. */
 export const BACKLOG_LIMIT = 65_536;
 /** Releases wait for an idle device, but not past these amounts. */
 const DEFERRAL = { count: 256, bytes: 256 * 2 ** 20 };
+
+/** Past this many unfinished records, the submit thread takes over from a JavaScript thread that issues its own. */
+const DIRECT_BACKLOG = 6;
 
 const engines = new Set<Engine>();
 const blank = new Record(Header.Words);
@@ -48,6 +53,7 @@ export class Engine extends Driver {
   private readonly labels = ['A queued command'];
   private readonly labelIds = new Map<string, number>();
   private readonly unsubscribe: () => void;
+  private readonly directBacklog: number;
   private deferred: Handle[] = [];
   private deferredBytes = 0;
   private idleWaiters: (() => void)[] = [];
@@ -58,6 +64,7 @@ export class Engine extends Driver {
 
   constructor(library: Library, waiting: Waiting) {
     super(library);
+    this.directBacklog = waiting.direct ? DIRECT_BACKLOG : -1;
     addon().startEngine(this.scope, this.ring.shared, waiting.spinMicros, waiting.callbacks);
     this.pump = new Pump(this.ring, this, waiting.spinMicros);
     this.control = this.openLane();
@@ -120,7 +127,12 @@ export class Engine extends Driver {
     const record = this.blank(op, handle?.id);
     record.u32[Header.Lane] = lane;
     record.f64[Header.Ticket] = ticket;
-    this.ring.write(record);
+    this.ring.write(record, op === Op.Open && this.outstanding <= this.directBacklog);
+  }
+
+  /** For a lane: sends one of its records. */
+  send(lane: Lane, record: Record): void {
+    this.ring.write(record, ++this.outstanding <= this.directBacklog && lane !== this.control);
   }
 
   /** Makes an object on the submit thread. Commands may name it at once; they fail if it could not be made. */

@@ -55,8 +55,7 @@ export class Lane {
     u32[Header.Label] = label;
     record.f64[Header.Ticket] = ticket;
     if (watched) this.marked = ticket;
-    this.engine.outstanding++;
-    this.engine.ring.write(record);
+    this.engine.send(this, record);
     return ticket;
   }
 

@@ -1,4 +1,3 @@
-import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import { holdLoop } from './jobs';
 import type { Ring } from './ring';
@@ -23,6 +22,8 @@ export interface Pumped {
 const SLICE_MICROS = 600;
 /** The longest that a spin holds the event loop in one turn. */
 const SPIN_SLICE_MICROS = 40;
+/** How long this thread polls for work that it has issued itself. It needs one core where the usual spin needs two. */
+const ASSIST_MICROS = 160;
 /** A blocking wait comes up for air this often, so that a worker can be terminated. */
 const SLEEP_MICROS = 50_000;
 
@@ -48,13 +49,13 @@ export class Pump {
   /** Adds a promise that the program waits for. While one can still settle, the process stays alive. */
   expect(): void {
     this.expected++;
-    this.waitingSince = performance.now();
+    this.waitingSince = nowMicros();
     this.attend();
   }
 
   /** Ends one `expect`. */
   fulfil(): void {
-    this.quick = this.waitedMicros() < this.spinMicros * 2;
+    this.quick = this.waitedMicros() < Math.max(this.spinMicros, ASSIST_MICROS) * 2;
     if (--this.expected === 0) this.hold(false);
   }
 
@@ -84,7 +85,7 @@ export class Pump {
     while (!done()) {
       if (this.engine.poll() || this.runTasks()) continue;
       if (this.engine.stalled) return false;
-      this.ring.await(this.spinMicros, SLEEP_MICROS);
+      this.ring.await(this.patience(), SLEEP_MICROS);
     }
     return true;
   }
@@ -99,18 +100,18 @@ export class Pump {
     if (!engine.poll() && this.tasks.size === 0 && this.spinning() && ring.await(SPIN_SLICE_MICROS, 0))
       engine.poll();
     const worked = this.runTasks();
-    if (worked) this.waitingSince = performance.now();
+    if (worked) this.waitingSince = nowMicros();
     if (worked || this.spinning() || (engine.busy && !ring.arm())) this.attend();
     else this.hold(this.expected > 0 && !engine.stalled);
   }
 
   private runTasks(): boolean {
     if (this.tasks.size === 0) return false;
-    const deadline = performance.now() + SLICE_MICROS / 1000;
+    const deadline = nowMicros() + SLICE_MICROS;
     let worked = false;
     for (const task of this.tasks) {
       for (;;) {
-        const micros = (deadline - performance.now()) * 1000;
+        const micros = deadline - nowMicros();
         if (micros <= 0) return this.demote(task);
         if (!task.step(micros)) break;
         worked = true;
@@ -127,15 +128,27 @@ export class Pump {
   }
 
   private spinning(): boolean {
-    return this.expected > 0 && this.waitedMicros() < (this.quick ? this.spinMicros : this.spinMicros / 4);
+    return this.expected > 0 && this.waitedMicros() < this.patience() / (this.quick ? 1 : 4);
+  }
+
+  private patience(): number {
+    return this.ring.assisting ? ASSIST_MICROS : this.spinMicros;
   }
 
   private waitedMicros(): number {
-    return (performance.now() - this.waitingSince) * 1000;
+    return nowMicros() - this.waitingSince;
   }
 
   private hold(on: boolean): void {
     if (on !== this.holding) holdLoop(on ? 1 : -1);
     this.holding = on;
   }
+}
+
+// Taken now, before a test's fake timers can replace it. `node:perf_hooks` would add to the import's cost.
+const { hrtime } = process;
+
+function nowMicros(): number {
+  const [seconds, nanos] = hrtime();
+  return seconds * 1e6 + nanos / 1e3;
 }

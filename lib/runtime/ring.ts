@@ -17,6 +17,8 @@ export class Ring {
   readonly shared = new Int32Array(new SharedArrayBuffer(DATA * 4 + CAPACITY * 8));
   /** How many records have been written. */
   written = 0;
+  /** Whether this thread has issued work itself, which the submit thread is not yet watching. */
+  assisting = false;
   private readonly halves = this.shared.subarray(DATA);
   private readonly words = new Float64Array(this.shared.buffer, DATA * 4);
   private reports = new Float64Array(256);
@@ -25,7 +27,8 @@ export class Ring {
 
   constructor(private readonly scope: Scope) {}
 
-  write(record: Record): void {
+  /** With `direct`, this thread issues the record itself rather than wake the submit thread. */
+  write(record: Record, direct: boolean): void {
     const { u32 } = record;
     const length = u32[Header.Length]!;
     const at = this.head;
@@ -38,11 +41,15 @@ export class Ring {
       for (let i = 0; i < length * 2; i++) halves[at * 2 + i] = u32[i]!;
     }
     Atomics.store(this.shared, HEAD, (this.head = at + length));
-    if (Atomics.load(this.shared, SLEEPING) !== 0) this.flush();
+    if (Atomics.load(this.shared, SLEEPING) !== 0) return direct ? this.assist(0) : this.flush();
+    // The other core has read the next cache lines. Claiming them now keeps the next store's fence short.
+    const end = Math.min(at + length * 2, CAPACITY);
+    for (let word = at + length + 7; word < end; word += 8) this.words[word] = 0;
   }
 
   /** The reports that have come since the last call. They are valid until the next. */
   collect(): Float64Array {
+    if (this.assisting && Atomics.load(this.shared, SERIAL) === this.seen) this.assist(0);
     const serial = Atomics.load(this.shared, SERIAL);
     if (serial === this.seen) return NO_REPORTS;
     this.seen = serial;
@@ -56,16 +63,28 @@ export class Ring {
   /** Asks for the bell at the next report. Returns false if one has come already. */
   arm(): boolean {
     Atomics.store(this.shared, ARMED, 1);
+    if (this.assisting) this.flush();
     return Atomics.load(this.shared, SERIAL) === this.seen;
   }
 
   /** Holds this thread until a report comes or the time is up. */
   await(spinMicros: number, sleepMicros: number): boolean {
-    return addon().awaitReport(this.scope, this.seen, spinMicros, sleepMicros);
+    if (!this.assisting) return addon().awaitReport(this.scope, this.seen, spinMicros, sleepMicros);
+    this.assist(spinMicros);
+    if (Atomics.load(this.shared, SERIAL) !== this.seen) return true;
+    if (sleepMicros === 0) return false;
+    this.flush();
+    return this.await(0, sleepMicros);
+  }
+
+  private assist(spinMicros: number): void {
+    this.assisting = true;
+    if (!addon().assist(this.scope, spinMicros)) this.flush();
   }
 
   private flush(extra?: Uint32Array): void {
     addon().flush(this.scope, extra);
     this.head = 0;
+    this.assisting = false;
   }
 }

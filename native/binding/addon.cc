@@ -8,7 +8,7 @@ Napi::Value open(const Napi::CallbackInfo& info) {
   Exports exports{Napi::Object::New(info.Env()), Host::create(info.Env(), info[0].As<Napi::Function>())};
   exports.add("keepAlive",
               [](const Napi::CallbackInfo& call) { Host::of(call).keepAlive(call.Env(), boolean(call[0])); });
-  exports.add("guardExit", [](const Napi::CallbackInfo&) { guardExit(); });
+  exports.add("guardExit", [](const Napi::CallbackInfo& call) { Host::of(call).prepareExit(); });
   exportCalls(exports);
   exportEngines(exports);
   exportMemory(exports);

@@ -30,6 +30,10 @@ void flush(Info info) {
   mailboxOf(info).flush(reinterpret_cast<const uint64_t*>(extra), extra ? headerOf(extra).length : 0);
 }
 
+Napi::Value assist(Info info) {
+  return Napi::Boolean::New(info.Env(), Session::of(info[0]).engine->assist(Micros(integer(info[1]))));
+}
+
 Napi::Value collect(Info info) {
   Bytes into = memoryOf(info[1]);
   size_t count =
@@ -49,6 +53,7 @@ void exportEngines(Exports& exports) {
   exports.add("startEngine", startEngine);
   exports.add("stopEngine", stopEngine);
   exports.add("flush", flush);
+  exports.add("assist", assist);
   exports.add("collect", collect);
   exports.add("awaitReport", awaitReport);
 }

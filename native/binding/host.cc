@@ -58,6 +58,14 @@ void Host::end() {
   guardExit();
 }
 
+void Host::prepareExit() {
+  // A sleeping engine may have work in flight that only it can see to the end.
+  for (auto& weak : engines_) {
+    if (auto engine = weak.lock()) engine->mailbox.waker.wake();
+  }
+  guardExit();
+}
+
 void Host::post(double id, Result result) {
   auto* message = new Message{id, std::move(result)};
   std::lock_guard lock(mutex_);

@@ -28,6 +28,8 @@ class Host : public std::enable_shared_from_this<Host> {
   // Has the engine stop when the environment ends.
   void adopt(const std::shared_ptr<Engine>& engine);
 
+  void prepareExit();
+
   std::unordered_map<uint64_t, napi_ref> watched;
 
  private:

@@ -18,9 +18,9 @@ namespace {
 
 constexpr size_t kPage = 4096;
 constexpr size_t kLargePage = 2 << 20;
-constexpr size_t kPiece = 64 << 10;
+constexpr size_t kPiece = 32 << 10;
 // Below this, waking a helper costs more than it saves.
-constexpr size_t kShareFrom = 512 << 10;
+constexpr size_t kShareFrom = 384 << 10;
 // Memory bandwidth runs out at about this many threads.
 constexpr unsigned kMaxThreads = 10;
 // Helpers stay awake across the gap between two slices of one transfer.

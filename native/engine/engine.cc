@@ -14,43 +14,70 @@ constexpr Micros kCallbackSleep{10000};
 }  // namespace
 
 void Engine::run() {
+  std::lock_guard turn(turn_);
   while (DriverUse::allowed()) {
     work();
     if (stopping_) break;
     if (!active_.empty()) mailbox.publish({{double(ReportKind::Stalled), 0, accepted_, 0, 0}});
-    mailbox.sleep(Micros::max());
+    sleep(Micros::max());
   }
+  assisted_.reset();
   active_.clear();
   lanes_.clear();
   scope_->close();
   if (stopping_ && onStopped) onStopped();
 }
 
+void Engine::sleep(Micros time) {
+  turn_.unlock();
+  mailbox.sleep(time);
+  turn_.lock();
+}
+
+bool Engine::assist(Micros spin) {
+  std::unique_lock turn(turn_, std::try_to_lock);
+  if (!turn || stopping_ || !DriverUse::allowed()) return false;
+  if (!assisted_) assisted_.emplace();
+  receive();
+  published_ = false;
+  const auto deadline = Clock::now() + spin;
+  while (advance() || (!published_ && polling() && Clock::now() < deadline)) {
+    for (int i = 0; i < 8; i++) relax();
+  }
+  if (active_.empty()) assisted_.reset();
+  return std::none_of(active_.begin(), active_.end(), [](Lane* lane) { return lane->awaitsDevice(); });
+}
+
+bool Engine::polling() const {
+  return std::any_of(active_.begin(), active_.end(), [](Lane* lane) { return lane->polling(); });
+}
+
 void Engine::work() {
   DriverUse use;
   auto lastChange = Clock::now();
-  bool polling = false;
+  bool waiting = false;
   while (true) {
+    assisted_.reset();
     bool changed = receive();
     changed |= advance();
     auto now = Clock::now();
     auto waited = std::chrono::duration_cast<Micros>(now - lastChange);
     if (changed) {
-      if (polling) quick_ = waited <= options_.spin * 2;
-      polling = false;
+      if (waiting) quick_ = waited <= options_.spin * 2;
+      waiting = false;
       lastChange = now;
       continue;
     }
-    polling = std::any_of(active_.begin(), active_.end(), [](Lane* lane) { return lane->polling(); });
-    if (waited < (polling && quick_ ? options_.spin : options_.spin / 4) && !stopping_) {
+    waiting = polling();
+    if (waited < (waiting && quick_ ? options_.spin : options_.spin / 4) && !stopping_) {
       for (int i = 0; i < 4; i++) relax();
-    } else if (!polling) {
+    } else if (!waiting) {
       return;
     } else if (options_.useCallbacks) {
       for (Lane* lane : active_) lane->hint(mailbox.waker);
-      mailbox.sleep(kCallbackSleep);
+      sleep(kCallbackSleep);
     } else {
-      mailbox.sleep(std::clamp(waited / 16, kShortestSleep, kLongestSleep));
+      sleep(std::clamp(waited / 16, kShortestSleep, kLongestSleep));
     }
   }
 }
@@ -100,6 +127,7 @@ bool Engine::advance() {
   }
   active_.resize(kept);
   if (!round_.reports.empty()) mailbox.publish(round_.reports);
+  published_ |= !round_.reports.empty();
   round_.reports.clear();
   round_.finished.clear();
   return changed;

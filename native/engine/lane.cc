@@ -1,6 +1,7 @@
 #include "engine/lane.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ocl {
 namespace {
@@ -38,6 +39,12 @@ void Lane::abandon() {
   refusal_ = 0;
   halted_ = false;
   abandoned_ = true;
+}
+
+bool Lane::awaitsDevice() const {
+  if (waiting_.empty()) return false;
+  const Header& next = waiting_.front()->header;
+  return next.op != Op::Wait || std::isfinite(next.result);
 }
 
 bool Lane::mayIssue(const Command& command, const Lanes& lanes) const {

@@ -45,6 +45,8 @@ class Lane {
 
   uint32_t id() const { return id_; }
   bool polling() const { return !halted_ && !issued_.empty(); }
+  // Whether a waiting command may become ready with no word from JavaScript, as one behind a gate cannot.
+  bool awaitsDevice() const;
   bool empty() const { return waiting_.empty() && issued_.empty(); }
   bool closed() const { return closing_ && empty(); }
 

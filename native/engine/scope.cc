@@ -58,12 +58,12 @@ void release(const Driver& driver, Kind kind, void* pointer, const std::vector<O
 }  // namespace
 
 Object::~Object() {
-  if (!pointer) return;
-  if (onOwnThread()) {
+  if (!pointer || kind == Kind::None) return;
+  if (onOwnThread() || kind == Kind::Event) {
     release(driver, kind, pointer, parents);
     return;
   }
-  // A release can block, so it never runs on the JavaScript thread.
+  // Any other release can block, so it never runs on the JavaScript thread.
   spawn([driver = driver, kind = kind, pointer = pointer, parents = std::move(parents)] {
     release(driver, kind, pointer, parents);
   });

@@ -1,5 +1,6 @@
 import type { Context } from '../context';
 import type { Device } from '../devices';
+import { builtin } from '../devices/system';
 import type { BuildLog } from '../errors/diagnostics';
 import { OpenCLError } from '../errors/opencl-error';
 import { type Argument, Handle, Out } from '../runtime/call';
@@ -13,14 +14,17 @@ import {
 
 const POCL = 'Portable Computing Language';
 
-/**
- * Clang prints "1 warning generated." to stderr unless carets are off. Oclgrind takes that option as it is. PoCL passes
- * on only options that it knows, but splits them at tabs later, so there the option follows a harmless define.
- */
-const QUIET: Readonly<Record<string, string>> = {
-  Oclgrind: '-fno-caret-diagnostics',
-  [POCL]: '-DOPENCL_TS_QUIET\t-fno-caret-diagnostics',
-};
+/** Clang prints "1 warning generated." to stderr unless carets are off. */
+const QUIET = '-fno-caret-diagnostics';
+
+/** Flags of our own, for the drivers that are known to take them. */
+function ownFlags(platform: string, text: string): string | undefined {
+  if (platform !== POCL) return platform === 'Oclgrind' ? QUIET : undefined;
+  // PoCL's cache ignores lines and file names, so without the hash it would answer with another source's warnings.
+  const hash = builtin('node:crypto').createHash('sha256').update(text).digest('hex');
+  // It passes on only the options that it knows, but splits them at tabs afterwards.
+  return `-DOPENCL_TS_${hash.slice(0, 16)}\t${QUIET}`;
+}
 
 /** The outcome of compiling. */
 export interface Compiled {
@@ -48,9 +52,9 @@ export class Compiler implements Disposable {
   /** Compiles and links source for every device. */
   async fromSource(text: string, flags: readonly string[]): Promise<Compiled> {
     const program = await this.create('clCreateProgramWithSource', [this.context.handle, 1, [text], null]);
-    const quiet = QUIET[this.context.device.platform.name];
-    if (!quiet) return this.build(program, flags);
-    const compiled = await this.build(program, [...flags, quiet]);
+    const own = ownFlags(this.context.device.platform.name, text);
+    if (!own) return this.build(program, flags);
+    const compiled = await this.build(program, [...flags, own]);
     const refused = compiled.logs.some(({ log }) => /(unknown|invalid).*caret-diagnostics/i.test(log));
     return compiled.status !== 0 && refused ? this.build(program, flags) : compiled;
   }

@@ -51,18 +51,24 @@ export async function probeTypes(
   compiler: Compiler,
   unit: Unit,
   types: readonly string[],
-): Promise<Resolved[]> {
-  if (types.length === 0) return [];
+): Promise<Map<string, Resolved>> {
+  if (types.length === 0) return new Map();
   const candidates = candidatesOf(unit);
   const head = `\n#undef float\n#undef double\n${Object.values(EXTENSIONS).map(enable).join('')}`;
   const text = unit.text + head + types.map((type, index) => probeText(type, index, candidates)).join('');
-  const { program, status } = await compiler.fromSource(text, [...unit.flags, '-w']);
-  const resolved: Resolved[] = [];
+  const { program, status, logs } = await compiler.fromSource(text, [...unit.flags, '-w']);
+  if (status !== 0) {
+    if (types.length === 1) return new Map([[types[0]!, { element: 'void' }]]);
+    // The type that the compiler names is the likeliest to have no size.
+    const blamed = types.find((type) => logs.some(({ log }) => log.includes(`'${type}'`))) ?? types[0]!;
+    const others = types.filter((type) => type !== blamed);
+    return new Map([
+      ...(await probeTypes(compiler, unit, [blamed])),
+      ...(await probeTypes(compiler, unit, others)),
+    ]);
+  }
+  const resolved = new Map<string, Resolved>();
   for (const [index, type] of types.entries()) {
-    if (status !== 0) {
-      resolved.push(types.length > 1 ? (await probeTypes(compiler, unit, [type]))[0]! : { element: 'void' });
-      continue;
-    }
     const bytes = Buffer.alloc(BYTES.length);
     for (const at of BYTES.keys()) {
       const kernel = await compiler.create('clCreateKernel', [program, `opencl_ts_${index}_${at}`]);
@@ -71,7 +77,7 @@ export async function probeTypes(
       bytes[at] = group[0]! - 1 + (group[8]! - 1) * 8 + (group[16]! - 1) * 64;
     }
     const element = candidates[bytes.readUInt16LE(0) - 1]?.[1] ?? type.replace(/^struct /, '');
-    resolved.push({ element, size: bytes.readUIntLE(2, 3) });
+    resolved.set(type, { element, size: bytes.readUIntLE(2, 3) });
   }
   return resolved;
 }

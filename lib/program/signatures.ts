@@ -83,7 +83,7 @@ export async function readSignatures(
   const unknown = [...types].filter((type) => !known(type, unit));
   const probed = await probeTypes(compiler, unit, unknown);
   const resolve = (kernel: string, record: ParameterRecord): ParameterRecord => {
-    const type: Resolved = probed[unknown.indexOf(record.element)] ?? {
+    const type: Resolved = probed.get(record.element) ?? {
       element: known(record.element, unit)!,
     };
     if (type.element === 'sampler_t') return { ...record, kind: 'sampler', element: 'void' };

@@ -149,8 +149,13 @@ describe('on a scripted driver', () => {
 
   test('processes that fill it at once leave one whole entry', async () => {
     const body = `const context = await cl.Context.create(); await context.build('${SOURCE}');`;
-    const env = { OPENCL_TS_DEVICE: '0', ...driver.env, OCL_ICD_FILENAMES: undefined };
-    const children = await Promise.all([1, 2, 3].map(() => runChild(body, { env })));
+    const child = async () => {
+      using own = new ScriptedDriver({ kernels });
+      return await runChild(body, {
+        env: { ...own.env, OPENCL_TS_DEVICE: '0', OCL_ICD_FILENAMES: undefined },
+      });
+    };
+    const children = await Promise.all([child(), child(), child()]);
     expect(children.map(({ code, stderr }) => [code, stderr])).toEqual(Array(3).fill([0, '']));
     expect([entries().length, await hits()]).toEqual([1, true]);
   });

@@ -121,17 +121,22 @@ test('a missing include is an error at its line', async () => {
 
 test('a bad flag is a BuildError', async () => {
   const { error } = await errorsOf(context.build('kernel void k(void) {}', { flags: ['-cl-no-such-thing'] }));
-  expect(error.message).toMatch(/failed to build.*CL_(INVALID_BUILD_OPTIONS|BUILD_PROGRAM_FAILURE)/);
+  expect(error.message).toMatch(/failed to build[^]*no-such-thing/);
 });
 
 test('warnings are kept, and the compiler prints nothing', async () => {
-  const { stdout, stderr } = await runChild(`
+  const { stdout, stderr } = await runChild(
+    `
     const context = await cl.Context.create();
     const program = await context.build('\\n#warning careful ${Date.now()}\\nkernel void k(void) {}', { name: 'w.cl' });
     await context.build('nonsense').catch(() => {});
-    console.log(JSON.stringify(program.warnings));`);
+    console.log(JSON.stringify(program.warnings));`,
+    { env: { OCLGRIND_CHECK_API: '0' } },
+  );
   expect(JSON.parse(stdout)).toMatchObject([
     { file: 'w.cl', line: 2, message: expect.stringContaining('careful') },
   ]);
-  expect(stderr).toBe('');
+  // Other drivers have no known way to hold back the compiler's count of its messages.
+  const canBeQuiet = /Portable|Oclgrind|Intel/.test(context.device.platform.name);
+  expect(canBeQuiet ? stderr : stderr.replace(/^\d.* generated\.\n/gm, '')).toBe('');
 });

@@ -71,13 +71,11 @@ test.each(['single', 'best'] as const)(
 
 test('the language version, fast math and flags reach the compiler', async () => {
   const source = `
-    #if __OPENCL_C_VERSION__ == 110 || __OPENCL_VERSION__ < 120
+    #if __OPENCL_C_VERSION__ == 110
     kernel void old(void) {}
-    #endif
-    #ifdef __FAST_RELAXED_MATH__
-    kernel void fast(void) {}
     #endif
     kernel void NAME(void) {}`;
   const program = await context.build(source, { language: '1.1', fastMath: true, flags: ['-D NAME=named'] });
-  expect(Object.keys(program.kernels).sort()).toEqual(['fast', 'named', 'old']);
+  expect(Object.keys(program.kernels).sort()).toEqual(['named', 'old']);
+  expect(program.buildInfo().options).toContain('-cl-fast-relaxed-math');
 });

@@ -49,6 +49,10 @@ test.each([
   expect(shared.context.build(source, options)).rejects.toThrow(message),
 );
 
+test('an empty source is a program with no kernels', async () => {
+  expect(Object.keys((await shared.context.build('')).kernels)).toEqual([]);
+});
+
 test('a source past the limit is refused', () =>
   expect(shared.context.build(' '.repeat(2 ** 26 + 1))).rejects.toThrow(/limit of 64 MiB/));
 

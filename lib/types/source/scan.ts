@@ -110,6 +110,9 @@ type Take<Code extends string, Rest, Pending extends string, Depth extends strin
       : Statement<Code, Rest, Pending, Depth, Found>
     : Statement<Code, Rest, Pending, Depth, Found>;
 
+/** Most lines have none of these, and are passed over. */
+type Notable = Holding<'kernel' | 'typedef' | '#' | '/*' | '\\'>;
+
 type TooBusy = Crowded<'\\' | '"' | '/*' | 'kernel' | 'typedef'>;
 
 type Step<S> =
@@ -120,15 +123,17 @@ type Step<S> =
     infer Depth extends string,
     infer Found
   >
-    ? Next extends `${infer Part}\\${'' | '\r'}`
-      ? State<Rest, `${Start}${Part}`, Pending, Depth, Found>
-      : `${Start}${Next}` extends TooBusy
-        ? State<'', '', '', '', Lost>
-        : Strip<`${Start}${Next}`> extends [infer Code extends string, infer InComment]
-          ? InComment extends true
-            ? State<Rest extends `${string}*/${infer After}` ? After : '', Code, Pending, Depth, Found>
-            : Take<Code, Rest, Pending, Depth, Found>
-          : never
+    ? [`${Start}${Pending}`, Next extends Notable ? true : false] extends ['', false]
+      ? State<Rest, '', '', Depth, Found>
+      : Next extends `${infer Part}\\${'' | '\r'}`
+        ? State<Rest, `${Start}${Part}`, Pending, Depth, Found>
+        : `${Start}${Next}` extends TooBusy
+          ? State<'', '', '', '', Lost>
+          : Strip<`${Start}${Next}`> extends [infer Code extends string, infer InComment]
+            ? InComment extends true
+              ? State<Rest extends `${string}*/${infer After}` ? After : '', Code, Pending, Depth, Found>
+              : Take<Code, Rest, Pending, Depth, Found>
+            : never
     : S;
 
 type Step4<S> = Step<Step<Step<Step<S>>>>;

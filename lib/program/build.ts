@@ -2,6 +2,7 @@ import type { Context } from '../context';
 import { BuildError } from '../errors/build-error';
 import { wrongType } from '../errors/misuse';
 import type { Handle } from '../runtime/call';
+import { onAbort } from '../runtime/completion';
 import { toParameter } from '../types/parameter';
 import { cacheKey, type Entry, readEntry, writeEntry } from './cache';
 import { Compiler } from './compiler';
@@ -79,9 +80,8 @@ async function build(
 export function untilAborted<T>(built: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return built;
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as Error);
-    signal.addEventListener('abort', abort, { once: true });
-    void built.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    const stopListening = onAbort(signal, () => reject(signal.reason as Error));
+    void built.then(resolve, reject).finally(stopListening);
   });
 }
 

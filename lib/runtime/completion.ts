@@ -22,7 +22,8 @@ export function checkSignal(signal: AbortSignal | undefined): void {
 /** One listener per signal, however many waits share it: Node warns of a leak past ten. */
 const aborts = new WeakMap<AbortSignal, Set<() => void>>();
 
-function onAbort(signal: AbortSignal, listener: () => void): () => void {
+/** Calls `listener` on abort, until the returned function is called. */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   let listeners = aborts.get(signal);
   if (!listeners) {
     const fresh = (listeners = new Set());

@@ -33,7 +33,7 @@ export type Format = PlainFormat | { flags: Names } | { oneOf: Names } | { listO
  *   query. `'?'` always asks, and takes a refusal as `undefined`.
  * - `'live'` marks a value that can change, so that it is never cached.
  */
-export type InfoRow = readonly [code: number, format: Format, needs?: string, live?: 'live'];
+export type InfoRow = readonly [code: number, format: Format, needs?: string | undefined, live?: 'live'];
 
 /** All the queries of one `clGet…Info` function. */
 export interface InfoTable {

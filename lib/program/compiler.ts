@@ -11,6 +11,7 @@ import {
   CL_PROGRAM_BUILD_LOG,
   CL_PROGRAM_KERNEL_NAMES,
 } from '../spec/program';
+import { STATUS } from '../spec/status';
 
 const POCL = 'Portable Computing Language';
 
@@ -90,7 +91,11 @@ export class Compiler implements Disposable {
   /** Makes every kernel of a built program. */
   async kernels(program: Handle): Promise<Map<string, Handle>> {
     const kernels = new Map<string, Handle>();
-    const names = textOf(this.query('clGetProgramInfo', [program, CL_PROGRAM_KERNEL_NAMES])).split(';');
+    const args = [program, CL_PROGRAM_KERNEL_NAMES];
+    // This is how Intel's driver answers for a good program that has no kernels.
+    if (this.context.engine.query('clGetProgramInfo', args) === STATUS.CL_INVALID_PROGRAM_EXECUTABLE)
+      return kernels;
+    const names = textOf(this.query('clGetProgramInfo', args)).split(';');
     for (const name of names.filter(Boolean))
       kernels.set(this.asWritten(name), await this.create('clCreateKernel', [program, name]));
     return kernels;

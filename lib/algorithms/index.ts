@@ -1,0 +1,10 @@
+export type { FloatingName, Highest, Total } from './elements';
+export { filter, type FilterOptions } from './filter';
+export { histogram, type HistogramOptions } from './histogram';
+export type { Inputs, TypedScalar } from './inputs';
+export type { AlgorithmOptions } from './job';
+export { type CommonType, map, type ResultOptions } from './map';
+export { random, type RandomOptions } from './random';
+export { argmax, argmin, dot, max, min, reduce, type ReduceOptions, sum } from './reduce';
+export { scan, type ScanOptions } from './scan';
+export { argsort, type ArgsortOptions, sort, type SortOptions } from './sort';

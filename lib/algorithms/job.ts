@@ -1,0 +1,200 @@
+// What every algorithm does around its kernels: checks, programs, launches and the memory that it borrows.
+import {
+  CommandQueue,
+  type Context,
+  DeviceBuffer,
+  type ElementType,
+  type HostArray,
+  type Kernel,
+  type LooseKernels,
+  type ScalarName,
+} from 'opencl-ts';
+import { checkOptions, describe, wrongType } from '../errors/misuse';
+import { ELEMENTS, isScalarName } from './elements';
+import { type Family, type Shape, shapeOf, Tiling } from './shape';
+
+/** Options of every algorithm. */
+export interface AlgorithmOptions {
+  /** Where the kernels run; by default on `context.queue`. */
+  readonly queue?: CommandQueue;
+  /** Stops the waiting with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+/** A program that is generated only if the context does not have it yet. */
+export interface Recipe {
+  /** Tells it from every other program of the same shape. */
+  readonly key: string;
+  source(): string;
+  /** The error to give where the build fails. */
+  explain?(error: unknown): unknown;
+}
+
+/** Past this many, the program used longest ago is left to the garbage collector. */
+const MOST_PROGRAMS = 512;
+
+interface Built {
+  kernels: LooseKernels | Promise<LooseKernels>;
+  used: number;
+}
+
+const programs = new WeakMap<Context, Map<string, Built>>();
+let clock = 0;
+
+/** The names of an algorithm's options: its own, and those of all. */
+export const optionNames = (...own: string[]): readonly string[] => [...own, 'queue', 'signal'];
+
+/** Refuses what is not a live buffer, or is not one of `context`. */
+export function checkAnyBuffer(subject: string, buffer: unknown, context?: Context): DeviceBuffer {
+  if (!(buffer instanceof DeviceBuffer)) throw wrongType(subject, 'a DeviceBuffer', buffer);
+  if (buffer.disposed) throw new TypeError(`${subject} is ${describe(buffer)} that has been disposed`);
+  if (context && buffer.context !== context)
+    throw new TypeError(`${subject} is ${describe(buffer)} of another context`);
+  return buffer as DeviceBuffer;
+}
+
+/** As `checkAnyBuffer`, for a buffer of scalars. */
+export function checkBuffer(subject: string, buffer: unknown, context?: Context): DeviceBuffer<ScalarName> {
+  if (isScalarName(checkAnyBuffer(subject, buffer, context).type)) return buffer as DeviceBuffer<ScalarName>;
+  throw wrongType(subject, "a buffer of scalars, such as a DeviceBuffer<'float'>", buffer);
+}
+
+/** Refuses a buffer whose length is not that of `other`, which `otherName` names. */
+export function checkLength(subject: string, buffer: DeviceBuffer, otherName: string, length: number): void {
+  if (buffer.length === length) return;
+  throw new RangeError(`${subject} has ${buffer.length} elements, but ${otherName} has ${length}`);
+}
+
+/** Refuses a buffer whose positions or counts would not fit a `uint`. */
+export function checkCountable(subject: string, { length }: DeviceBuffer): void {
+  if (length >= 2 ** 32) throw new RangeError(`${subject} has ${length} elements, but the limit is 2^32 - 1`);
+}
+
+/** Returns `type` if it is a scalar type. */
+export function checkType(subject: string, type: unknown): ScalarName {
+  if (isScalarName(type)) return type;
+  throw wrongType(subject, `one of ${Object.keys(ELEMENTS).join(', ')}`, type);
+}
+
+/** Returns an option that is true, false or left out. */
+export function checkFlag(subject: string, flag: unknown = false): boolean {
+  if (typeof flag === 'boolean') return flag;
+  throw wrongType(subject, 'true or false', flag);
+}
+
+/** One call of an algorithm. Its buffers are its own, and disposing it disposes those that it has not kept. */
+export class Job implements Disposable {
+  readonly queue: CommandQueue;
+  readonly shape: Shape;
+  private readonly signal: AbortSignal | undefined;
+  private readonly buffers: DeviceBuffer[] = [];
+
+  constructor(
+    private readonly caller: string,
+    readonly context: Context,
+    options: AlgorithmOptions,
+    names: readonly string[],
+  ) {
+    checkOptions(caller, options, names);
+    const { queue = context.queue, signal } = options;
+    if (!(queue instanceof CommandQueue)) throw wrongType("The option 'queue'", 'a CommandQueue', queue);
+    if (queue.context !== context)
+      throw new TypeError("The option 'queue' is a CommandQueue of another context");
+    if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
+      throw wrongType("The option 'signal'", 'an AbortSignal', signal);
+    signal?.throwIfAborted();
+    this.queue = queue;
+    this.signal = signal;
+    this.shape = shapeOf(queue);
+  }
+
+  /** The tiling of a family for the widest of `types`, which the device must have. */
+  tiling(family: Family, ...types: ScalarName[]): Tiling {
+    const { device } = this.queue;
+    if (types.includes('double') && device.features.fp64 === 'absent')
+      throw new TypeError(`${this.caller} cannot work in double: ${device.name} has no double precision`);
+    const size = types.reduce((widest, type) => Math.max(widest, ELEMENTS[type].size), 1);
+    return new Tiling(this.shape, family, size, device.info.maxComputeUnits);
+  }
+
+  /** The kernels of a program, which is built once for all the callers of a context. */
+  kernels(recipe: Recipe): LooseKernels | Promise<LooseKernels> {
+    let known = programs.get(this.context);
+    if (!known) programs.set(this.context, (known = new Map<string, Built>()));
+    const key = `${this.shape.name} ${recipe.key}`;
+    const built = known.get(key) ?? this.build(known, key, recipe);
+    built.used = clock++;
+    const { kernels } = built;
+    return this.signal && kernels instanceof Promise ? unlessAborted(kernels, this.signal) : kernels;
+  }
+
+  /** A buffer that lasts as long as this job. Its contents are unknown unless `zeroed`. */
+  buffer<T extends ElementType>(type: T, length: number, zeroed = false): DeviceBuffer<T> {
+    const buffer = this.context.createBuffer(type, length, { uninitialized: !zeroed });
+    this.buffers.push(buffer);
+    return buffer;
+  }
+
+  /** As `buffer`, with a copy of `data`. */
+  upload(type: ScalarName, data: HostArray<ScalarName>): DeviceBuffer {
+    const buffer = this.context.createBuffer(type, data);
+    this.buffers.push(buffer);
+    return buffer;
+  }
+
+  /** Hands a buffer to the caller. */
+  keep<B extends DeviceBuffer>(buffer: B): B {
+    const at = this.buffers.indexOf(buffer);
+    if (at >= 0) this.buffers.splice(at, 1);
+    return buffer;
+  }
+
+  /** Queues a kernel. */
+  launch(kernel: Kernel, args: readonly unknown[], { group }: Tiling, groups: number): void {
+    kernel.launch(args, { global: groups * group, local: group, queue: this.queue });
+  }
+
+  /** Queues the last kernel, and waits for it. */
+  run(kernel: Kernel, args: readonly unknown[], { group }: Tiling, groups: number): Promise<void> {
+    return kernel.run(args, { global: groups * group, local: group, queue: this.queue, signal: this.signal });
+  }
+
+  /** Waits for everything that has been queued. */
+  finish(): Promise<void> {
+    return this.queue.finish({ signal: this.signal });
+  }
+
+  /** Reads the first `length` elements of a buffer, as a flat array of lanes. */
+  read(buffer: DeviceBuffer, length: number): Promise<ArrayLike<number | bigint>> {
+    return buffer.read({ length, queue: this.queue, signal: this.signal }) as Promise<Uint32Array>;
+  }
+
+  [Symbol.dispose](): void {
+    for (const buffer of this.buffers) buffer.dispose();
+  }
+
+  private build(known: Map<string, Built>, key: string, recipe: Recipe): Built {
+    const kernels = this.context.build(recipe.source(), { name: 'algorithm' }).then(
+      (program) => (built.kernels = program.kernels),
+      (error: unknown) => {
+        known.delete(key);
+        throw recipe.explain?.(error) ?? error;
+      },
+    );
+    const built: Built = { kernels, used: clock };
+    if (known.size >= MOST_PROGRAMS) known.delete([...known].sort(([, a], [, b]) => a.used - b.used)[0]![0]);
+    known.set(key, built);
+    return built;
+  }
+}
+
+/** Stops one caller's wait for a build, which other callers may share. */
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  // A signal of its own for each wait, since Node warns of a leak past ten listeners.
+  const own = AbortSignal.any([signal]);
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(own.reason as Error);
+    own.addEventListener('abort', abort);
+    void promise.then(resolve, reject).finally(() => own.removeEventListener('abort', abort));
+  });
+}

@@ -1,0 +1,139 @@
+// One pass of a radix sort by an 8-bit digit: `count` counts each span's digits, a scan turns the counts into
+// places, and `scatter` moves each span there. It sorts a tile in local memory first, so that its writes are in runs.
+import type { ScalarName } from 'opencl-ts';
+import type { Tiling } from '../shape';
+import { folds, monoid } from './fold';
+import { match, teamSync } from './team';
+import { itemFunction, layout, loads, PRELUDE, spanOf, visit } from './tiles';
+
+/** The keys and values of a sort, as plain bits. */
+export interface SortTypes {
+  readonly key: ScalarName;
+  /** For floating-point keys, the bits of infinity. */
+  readonly infinity: bigint | undefined;
+  /** A value is `words` of `word`. With no words there are no values. */
+  readonly word: ScalarName;
+  readonly words: number;
+}
+
+// Floating-point keys count up from minus infinity at 0, and every NaN is the same greatest key.
+const orderOf = (infinity: bigint): string => `
+  const K sign = (K)1 << (8 * sizeof(K) - 1), infinity = ${infinity}UL;
+  key = (K)(key & ~sign) > infinity ? (K)~(K)0 : (K)((key & sign ? ~key : key | sign) - ~(sign | infinity));`;
+
+// Where `values` is null, each value is its own index.
+const MOVE_VALUES = `
+    for (uint word = 0; word < WORDS; word++) {
+      SYNC();
+      EACH(k, ITEMS) {
+        const uint at = first + k * TEAM;
+        if (at < size) stage.words[ranks[k]] = values ? values[(tile + at) * WORDS + word] : (W)(tile + at);
+      }
+      SYNC();
+      EACH(k, ITEMS)
+        if (k * GROUP + ME < size) moved[(ulong)targets[k] * WORDS + word] = stage.words[k * GROUP + ME];
+    }`;
+
+export function sortProgram({ key, infinity, word, words }: SortTypes, tiling: Tiling): string {
+  const operands = [{ name: 'keys', type: key, buffer: true }];
+  const adding = monoid('uint', 'return a + b;');
+  return `${PRELUDE}${itemFunction('item', key, operands, 'keys')}${adding.source}
+${layout(tiling)}
+${folds(adding, tiling)}
+${teamSync(tiling)}
+${match(tiling)}
+${loads('item', key, operands, tiling)}
+#define K ${key}
+#define W ${word}
+#define WORDS ${words}
+#define DIGITS 256
+// The digits whose counters one work-item looks after.
+#define OWN (GROUP < DIGITS ? DIGITS / GROUP : 1)
+#define EACH_OWN(digit) for (uint digit = ME * OWN; digit < (ME + 1) * OWN && digit < DIGITS; digit++)
+
+FUNCTION uint digit_of(K key, uint shift, K flip) {${infinity === undefined ? '' : orderOf(infinity)}
+  return (key ^ flip) >> shift & (DIGITS - 1);
+}
+
+KERNEL count(global uint *counts, global const void *keys, ulong n, ulong span, uint shift, K flip) {
+  local uint tallies[DIGITS];
+  global const K *input_keys = keys;
+  ${spanOf()}
+  EACH_OWN(digit) tallies[digit] = 0;
+  SYNC();
+  ${visit('K', operands, 'TALLY(tallies[digit_of(item, shift, flip)]);')}
+  SYNC();
+  EACH_OWN(digit) counts[digit * get_num_groups(0) + get_group_id(0)] = tallies[digit];
+}
+
+// \`last\` is the key that sorts last, which pads a short tile.
+KERNEL scatter(global const uint *places, global const void *from_keys, global void *to_keys,
+               global const void *from_values, global void *to_values,
+               ulong n, ulong span, uint shift, K flip, K last) {
+  local uint shared[SHARED], counts[TEAMS * DIGITS], next[DIGITS], shifts[DIGITS];
+  local union { K keys[TILE]; W words[WORDS ? TILE : 1]; uint masks[TEAMS * MASKS + 1]; } stage;
+  global const K *keys = from_keys;
+  global K *sorted = to_keys;
+  global const W *values = from_values;
+  global W *moved = to_values;
+  local uint *own_counts = counts + MY_TEAM * DIGITS, *own_masks = stage.masks + MY_TEAM * MASKS;
+  const uint first = MY_TEAM * TEAM * ITEMS + LANE;
+  ${spanOf()}
+  EACH_OWN(digit) next[digit] = places[digit * get_num_groups(0) + get_group_id(0)];
+
+  for (ulong tile = begin; tile < end; tile += TILE) {
+    const uint size = min(end - tile, (ulong)TILE);
+    global const K *mine = keys + tile + first;
+    K items[ITEMS];
+    uint ranks[ITEMS], targets[ITEMS];
+    if (size == TILE) {
+      EACH(k, ITEMS) items[k] = mine[k * TEAM];
+    } else {
+      EACH(k, ITEMS) items[k] = first + k * TEAM < size ? mine[k * TEAM] : last;
+    }
+
+    // Rank each key among those of its team that have the same digit.
+    EACH(k, DIGITS / TEAM) own_counts[k * TEAM + LANE] = 0;
+    EACH(k, MASKS / TEAM) own_masks[k * TEAM + LANE] = 0;
+    TEAM_SYNC();
+    EACH(k, ITEMS) {
+      const uint digit = digit_of(items[k], shift, flip), earlier = own_counts[digit];
+      const uint lanes = lanes_with(digit, own_masks);
+      ranks[k] = earlier + popcount(lanes & ((1u << LANE) - 1));
+      TEAM_SYNC();
+      if (lanes >> LANE == 1) own_counts[digit] = ranks[k] + 1;
+      TEAM_SYNC();
+    }
+    SYNC();
+
+    // Turn the counts into places in the tile, and find how far each digit moves from there.
+    uint place = 0, total;
+    EACH_OWN(digit) EACH(team, TEAMS) place += counts[team * DIGITS + digit];
+    place = group_scan(place, &total, 0, shared);
+    EACH_OWN(digit) {
+      const uint shifted = shifts[digit] = next[digit] - place;
+      EACH(team, TEAMS) {
+        const uint count = counts[team * DIGITS + digit];
+        counts[team * DIGITS + digit] = place;
+        place += count;
+      }
+      next[digit] = shifted + place;
+    }
+    SYNC();
+
+    EACH(k, ITEMS) {
+      ranks[k] += own_counts[digit_of(items[k], shift, flip)];
+      stage.keys[ranks[k]] = items[k];
+    }
+    SYNC();
+    EACH(k, ITEMS) {
+      const uint at = k * GROUP + ME;
+      const K key = stage.keys[at];
+      targets[k] = shifts[digit_of(key, shift, flip)] + at;
+      if (at < size) sorted[targets[k]] = key;
+    }${words > 0 ? MOVE_VALUES : ''}
+    SYNC();
+  }
+}
+`;
+}

@@ -1,0 +1,44 @@
+// The operators of reductions and scans.
+import type { ScalarName } from 'opencl-ts';
+import { ELEMENTS, isFloating } from './elements';
+import { Expression } from './expression';
+import type { Recipe } from './job';
+import { type Monoid, monoid } from './kernels/fold';
+
+/** An operator that generates its source only when a program needs it. */
+export interface Operator extends Pick<Recipe, 'key' | 'explain'> {
+  monoid(): Monoid;
+}
+
+/** Addition in `type`. Integers wrap, also the signed ones, for which C leaves that undefined. */
+export function addition(type: ScalarName): Operator {
+  const { bits } = ELEMENTS[type];
+  const rounds = isFloating(type);
+  return {
+    key: `${type} +`,
+    monoid: () => monoid(type, rounds ? 'return a + b;' : `return (${bits})a + (${bits})b;`, rounds),
+  };
+}
+
+/** A caller's expression in `a` and `b`. It need not commute. */
+export function custom(subject: string, text: unknown, type: ScalarName): Operator {
+  const expression = new Expression(subject, text);
+  return {
+    key: `${type} (${expression.text})`,
+    monoid: () => ({
+      type,
+      source: expression.define(type, 'combine', [`${type} a`, `${type} b`]),
+      commutes: false,
+      rounds: isFloating(type),
+    }),
+    explain: (error) => expression.explain(error, ['a', 'b']),
+  };
+}
+
+/** Refuses a missing identity. Its type is checked as the kernel's argument. */
+export function checkIdentity(caller: string, identity: unknown): number | bigint {
+  if (typeof identity === 'number' || typeof identity === 'bigint') return identity;
+  throw new TypeError(
+    `${caller} needs the option 'identity': the number that its operator leaves others unchanged with, such as 1 for 'a * b'`,
+  );
+}

@@ -1,0 +1,224 @@
+import type { DeviceBuffer, ElementType, ScalarName, StoredValue, Value } from 'opencl-ts';
+import { wrongType } from '../errors/misuse';
+import { ELEMENTS, isFloating, limitsOf, type Total } from './elements';
+import { bufferInput, signatureOf } from './inputs';
+import { type AlgorithmOptions, checkBuffer, checkLength, Job, optionNames } from './job';
+import { monoid } from './kernels/fold';
+import { FINISH, withTotals } from './kernels/reduce';
+import { itemFunction } from './kernels/tiles';
+import { addition, checkIdentity, custom, type Operator } from './operators';
+
+/** Options of {@link reduce}. */
+export interface ReduceOptions<T extends ScalarName = ScalarName> extends AlgorithmOptions {
+  /** The value that changes nothing, such as 1 for `'a * b'`. It may be combined in any number of times. */
+  readonly identity: Value<T>;
+}
+
+type Scalars = DeviceBuffer<ScalarName>;
+type Lanes = ArrayLike<number | bigint>;
+
+/** What to fold, and how. */
+interface Reduction {
+  /** The type of the items and of the result. */
+  readonly type: ElementType & string;
+  /** An item, from the elements `x` and `y` and the index `i`. */
+  readonly item: string;
+  /** Functions that `item` calls. */
+  readonly helpers?: string;
+  readonly operator: Operator;
+  readonly identity: unknown;
+}
+
+const OPTIONS = optionNames();
+const REDUCE_OPTIONS = optionNames('identity');
+
+/** Gives the lanes of the result. */
+async function fold(job: Job, buffers: readonly Scalars[], reduction: Reduction): Promise<Lanes> {
+  const { type, item, helpers = '', operator, identity } = reduction;
+  const { length, type: element } = buffers[0]!;
+  const inputs = buffers.map((buffer, at) => bufferInput('xy'[at]!, buffer));
+  const tiling = job.tiling('reduce', element);
+  const kernels = await job.kernels({
+    key: `reduce ${signatureOf(inputs)} ${item} ${operator.key}`,
+    source: () =>
+      withTotals(operator.monoid(), helpers + itemFunction('item', type, inputs, item), inputs, tiling) +
+      FINISH,
+    explain: (error) => operator.explain?.(error),
+  });
+  const { span, groups } = tiling.split(length);
+  const totals = job.buffer(type, groups);
+  job.launch(kernels.reduce!, [totals, length, span, identity, ...buffers], tiling, groups);
+  if (groups > 1) job.launch(kernels.finish!, [totals, groups, identity], tiling, 1);
+  return job.read(totals, 1);
+}
+
+const ADD_128 = 'const ulong low = a.x + b.x; return (ulong2)(low, a.y + b.y + (low < a.x));';
+const ADD_192 = `
+  const ulong low = a.x + b.x, both = a.y + b.y, middle = both + (low < a.x);
+  return (ulong4)(low, middle, a.z + b.z + (both < a.y) + (middle < both), 0);`;
+
+/** The sum of the elements, or of the products of two buffers' elements, in as many 64-bit words as it can need. */
+async function exactSum(job: Job, buffers: readonly Scalars[]): Promise<bigint> {
+  const { type, length } = buffers[0]!;
+  const { size, kind } = ELEMENTS[type];
+  const words = Math.ceil((8 * size * buffers.length + (length <= 2 ** 32 ? 32 : 64)) / 64);
+  const wide = kind === 'signed' ? 'long' : 'ulong';
+  const low = buffers.length === 1 ? `(ulong)x` : `(ulong)x * (ulong)y`;
+  const signOf = (word: string): string => (kind === 'signed' ? `(long)(${word}) >> 63` : '0');
+  const high = words === 3 ? `mul_hi((${wide})x, (${wide})y)` : signOf(low);
+  const [sumType, item, body, identity] = (
+    [
+      ['ulong', low, 'return a + b;', 0],
+      ['ulong2', `(ulong2)(${low}, ${high})`, ADD_128, [0, 0]],
+      ['ulong4', `(ulong4)(${low}, ${high}, ${signOf(high)}, 0)`, ADD_192, [0, 0, 0, 0]],
+    ] as const
+  )[words - 1]!;
+  const operator = { key: sumType, monoid: () => monoid(sumType, body) };
+  const lanes = await fold(job, buffers, { type: sumType, item, operator, identity });
+  let total = 0n;
+  for (let word = words - 1; word >= 0; word--) total = (total << 64n) | (lanes[word] as bigint);
+  return kind === 'signed' ? BigInt.asIntN(64 * words, total) : total;
+}
+
+async function total(
+  caller: string,
+  buffers: Scalars[],
+  options: AlgorithmOptions,
+): Promise<number | bigint> {
+  const { context, type: element } = buffers[0]!;
+  using job = new Job(caller, context, options, OPTIONS);
+  if (!isFloating(element)) return await exactSum(job, buffers);
+  const type = ELEMENTS[element].computed;
+  const item = buffers.length === 1 ? 'x' : 'x * y';
+  return (await fold(job, buffers, { type, item, operator: addition(type), identity: 0 }))[0]!;
+}
+
+/**
+ * The sum of the elements; 0 for none. A sum of integers is an exact `bigint`. A floating-point sum has the
+ * accuracy of pairwise summation, and is the same on every run on one device.
+ */
+export async function sum<T extends ScalarName>(
+  x: DeviceBuffer<T>,
+  options: AlgorithmOptions = {},
+): Promise<Total<T>> {
+  return (await total('sum()', [checkBuffer('The buffer of sum()', x)], options)) as Total<T>;
+}
+
+/** The sum of the products of two buffers' elements, with the guarantees of {@link sum}. */
+export async function dot<T extends ScalarName>(
+  x: DeviceBuffer<T>,
+  y: DeviceBuffer<NoInfer<T>>,
+  options: AlgorithmOptions = {},
+): Promise<Total<T>> {
+  const subject = 'The second buffer of dot()';
+  const first = checkBuffer('The first buffer of dot()', x);
+  const second = checkBuffer(subject, y, first.context);
+  if (second.type !== first.type)
+    throw wrongType(subject, `a DeviceBuffer<'${first.type}'>, as the first is`, y);
+  checkLength(subject, second, 'the first', first.length);
+  return (await total('dot()', [first, second], options)) as Total<T>;
+}
+
+/** A job for a function that has no answer for an empty buffer. */
+function searching(caller: string, x: Scalars, options: AlgorithmOptions): Job {
+  const subject = `The buffer of ${caller}`;
+  if (checkBuffer(subject, x).length === 0) throw new RangeError(`${subject} is empty, but needs an element`);
+  return new Job(caller, x.context, options, OPTIONS);
+}
+
+async function extreme(name: 'min' | 'max', x: Scalars, options: AlgorithmOptions): Promise<number | bigint> {
+  using job = searching(`${name}()`, x, options);
+  const type = ELEMENTS[x.type].computed;
+  const { bits } = ELEMENTS[type];
+  // Equal values differ at most in the sign of zero, which combining their bits settles.
+  const floating = (): string => `
+    const ${type} tie = as_${type}(as_${bits}(a) ${name === 'min' ? '|' : '&'} as_${bits}(b));
+    return a == b ? tie : (a ${name === 'min' ? '<' : '>'} b) | (a != a) ? a : b;`;
+  const operator = {
+    key: name,
+    monoid: () => monoid(type, isFloating(type) ? floating() : `return ${name}(a, b);`),
+  };
+  const identity = limitsOf(type)[name === 'min' ? 1 : 0];
+  return (await fold(job, [x], { type, item: 'x', operator, identity }))[0]!;
+}
+
+/** The least element, as `Math.min` finds it: NaN if there is one, and -0 before 0. An empty buffer is a `RangeError`. */
+export function min<T extends ScalarName>(
+  x: DeviceBuffer<T>,
+  options: AlgorithmOptions = {},
+): Promise<StoredValue<T>> {
+  return extreme('min', x, options) as Promise<StoredValue<T>>;
+}
+
+/** The greatest element, by the rules of {@link min}. */
+export function max<T extends ScalarName>(
+  x: DeviceBuffer<T>,
+  options: AlgorithmOptions = {},
+): Promise<StoredValue<T>> {
+  return extreme('max', x, options) as Promise<StoredValue<T>>;
+}
+
+/** Defines `rank`: an unsigned integer that is the smaller, the sooner an element is to be chosen. */
+function rankOf(type: ScalarName, greatest: boolean): string {
+  const { kind, bits, size } = ELEMENTS[type];
+  const [own, sign] = [`as_${bits}(x)`, `((${bits})1 << ${8 * size - 1})`];
+  const ordered = {
+    unsigned: own,
+    signed: `${own} ^ ${sign}`,
+    floating: `${own} & ${sign} ? ~${own} : ${own} | ${sign}`,
+  };
+  const rank = `${greatest ? '~' : ''}(${ordered[kind]})`;
+  return `FUNCTION ${bits} rank(${type} x) { return ${kind === 'floating' ? 'x != x ? 0 : ' : ''}${rank}; }\n`;
+}
+
+const ALL_ONES = 2n ** 64n - 1n;
+
+/** The least pair of a rank and an index, packed into one word where they fit. */
+async function position(name: 'argmin' | 'argmax', x: Scalars, options: AlgorithmOptions): Promise<number> {
+  using job = searching(`${name}()`, x, options);
+  const { computed, size } = ELEMENTS[x.type];
+  const packed = size <= 4 && x.length <= 2 ** 32;
+  const type = packed ? 'ulong' : 'ulong2';
+  const body = packed ? 'return min(a, b);' : 'return (b.x < a.x) | ((b.x == a.x) & (b.y < a.y)) ? b : a;';
+  const lanes = await fold(job, [x], {
+    type,
+    item: packed ? '(ulong)rank(x) << 32 | (uint)i' : '(ulong2)(rank(x), i)',
+    helpers: rankOf(computed, name === 'argmax'),
+    operator: { key: name, monoid: () => monoid(type, body) },
+    identity: packed ? ALL_ONES : [ALL_ONES, ALL_ONES],
+  });
+  return Number(packed ? BigInt.asUintN(32, lanes[0] as bigint) : lanes[1]);
+}
+
+/** The index of the first element that is what {@link min} gives. */
+export function argmin(x: DeviceBuffer<ScalarName>, options: AlgorithmOptions = {}): Promise<number> {
+  return position('argmin', x, options);
+}
+
+/** The index of the first element that is what {@link max} gives. */
+export function argmax(x: DeviceBuffer<ScalarName>, options: AlgorithmOptions = {}): Promise<number> {
+  return position('argmax', x, options);
+}
+
+/**
+ * Folds the elements with an OpenCL C expression in `a` and `b`. It must be associative, but need not commute:
+ * `a` always stands for earlier elements than `b`.
+ *
+ * @example `await reduce(x, 'a * b', { identity: 1 })`
+ */
+export async function reduce<T extends ScalarName>(
+  x: DeviceBuffer<T>,
+  operator: string,
+  options: ReduceOptions<NoInfer<T>>,
+): Promise<StoredValue<T>> {
+  const buffer = checkBuffer('The buffer of reduce()', x);
+  const type = ELEMENTS[buffer.type].computed;
+  const reduction = {
+    type,
+    item: 'x',
+    operator: custom('The operator of reduce()', operator, type),
+    identity: checkIdentity('reduce()', options?.identity),
+  };
+  using job = new Job('reduce()', buffer.context, options, REDUCE_OPTIONS);
+  return (await fold(job, [buffer], reduction))[0] as StoredValue<T>;
+}

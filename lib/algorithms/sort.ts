@@ -1,0 +1,140 @@
+import type { DeviceBuffer, ScalarName } from 'opencl-ts';
+import { ELEMENTS } from './elements';
+import {
+  type AlgorithmOptions,
+  checkAnyBuffer,
+  checkBuffer,
+  checkCountable,
+  checkFlag,
+  checkLength,
+  Job,
+  optionNames,
+} from './job';
+import { sortProgram } from './kernels/sort';
+import { addition } from './operators';
+import { prepareScan } from './scan';
+
+/** Options of {@link argsort}. */
+export interface ArgsortOptions extends AlgorithmOptions {
+  /** Puts the greatest first, and NaN before it. Equal keys still keep their order. */
+  readonly descending?: boolean;
+}
+
+/** Options of {@link sort}. */
+export interface SortOptions extends ArgsortOptions {
+  /** A buffer of the same length and of any element type, whose elements move with the keys. */
+  readonly values?: DeviceBuffer;
+}
+
+type Keys = DeviceBuffer<ScalarName>;
+
+/** Keys and the values that move with them. As a source, no values stands for the indices. */
+type Pair = readonly [keys: DeviceBuffer, values: DeviceBuffer | null];
+
+const ARGSORT_OPTIONS = optionNames('descending');
+const SORT_OPTIONS = optionNames('descending', 'values');
+const INFINITIES: Partial<Record<ScalarName, bigint>> = {
+  half: 0x7c00n,
+  float: 0x7f800000n,
+  double: 0x7ffn << 52n,
+};
+const WORDS = ['ulong', 'uint', 'ushort', 'uchar'] as const;
+/** Each span has a kibibyte of counters, so this many bytes of keys keep them to a sixteenth. */
+const LEAST_SPAN_BYTES = 2 ** 14;
+
+/** The bits to flip so that keys sort as unsigned integers, and the key that sorts last. */
+function orderOf(type: ScalarName, descending: boolean): (number | bigint)[] {
+  const { size, kind } = ELEMENTS[type];
+  const sign = 1n << BigInt(8 * size - 1);
+  const ones = 2n * sign - 1n;
+  const flip = (kind === 'signed' ? sign : 0n) ^ (descending ? ones : 0n);
+  const infinity = INFINITIES[type];
+  const last = infinity && descending ? sign | infinity : ones ^ flip;
+  return size === 8 ? [flip, last] : [Number(flip), Number(last)];
+}
+
+/** Builds the sort of `keys` with values of `valueSize` bytes. Gives the function that queues one pass. */
+async function preparePasses(
+  job: Job,
+  { type, length }: Keys,
+  valueSize: number,
+  descending: boolean,
+): Promise<(pass: number, from: Pair, to: Pair) => void> {
+  const { bits: key, size } = ELEMENTS[type];
+  const infinity = INFINITIES[type];
+  const word = valueSize === 0 ? key : WORDS.find((each) => valueSize % ELEMENTS[each].size === 0)!;
+  const words = valueSize / ELEMENTS[word].size;
+  const tiling = job.tiling('sort', key, word);
+  const [kernels, scanner] = await Promise.all([
+    job.kernels({
+      key: `sort ${infinity ? type : key} ${word} ${words}`,
+      source: () => sortProgram({ key, infinity, word, words }, tiling),
+    }),
+    prepareScan(job, ['uint', 'uint'], addition('uint'), true),
+  ]);
+  const { span, groups } = tiling.split(length, LEAST_SPAN_BYTES / size);
+  const places = job.buffer('uint', 256 * groups);
+  const [flip, last] = orderOf(type, descending);
+  return (pass, [keys, values], [sorted, moved]) => {
+    const shift = 8 * pass;
+    job.launch(kernels.count!, [places, keys, length, span, shift, flip], tiling, groups);
+    job.launch(...scanner(places, places, 0));
+    const args = [places, keys, sorted, values, moved, length, span, shift, flip, last];
+    job.launch(kernels.scatter!, args, tiling, groups);
+  };
+}
+
+function checkKeys(caller: string, keys: unknown): Keys {
+  const subject = `The buffer of ${caller}`;
+  const checked = checkBuffer(subject, keys);
+  checkCountable(subject, checked);
+  return checked;
+}
+
+/**
+ * Sorts a buffer in place, and resolves to it. The order is that of a typed array's `sort`: -0 before 0, and NaN
+ * last. It is stable: equal keys keep the order of their `values`.
+ */
+export async function sort<T extends ScalarName>(
+  keys: DeviceBuffer<T>,
+  options: SortOptions = {},
+): Promise<DeviceBuffer<T>> {
+  const { context, type, length } = checkKeys('sort()', keys);
+  using job = new Job('sort()', context, options, SORT_OPTIONS);
+  const descending = checkFlag("The option 'descending'", options.descending);
+  const subject = "The option 'values' of sort()";
+  const values = options.values === undefined ? null : checkAnyBuffer(subject, options.values, context);
+  if (values === keys) throw new TypeError(`${subject} must be another buffer than the keys`);
+  if (values) checkLength(subject, values, 'the buffer of keys', length);
+  if (length < 2) return keys;
+
+  const queuePass = await preparePasses(job, keys, values ? values.byteLength / length : 0, descending);
+  const own: Pair = [keys, values];
+  const spare: Pair = [job.buffer(type, length), values && job.buffer(values.type, length)];
+  const passes = ELEMENTS[type].size;
+  for (let pass = 0; pass < passes; pass++) queuePass(pass, pass % 2 ? spare : own, pass % 2 ? own : spare);
+  if (passes % 2) spare.forEach((buffer, at) => buffer?.copyTo(own[at]!, { queue: job.queue }));
+  await job.finish();
+  return keys;
+}
+
+/** The indices that would sort a buffer, in the order of {@link sort}. The buffer is left as it is. */
+export async function argsort(
+  keys: DeviceBuffer<ScalarName>,
+  options: ArgsortOptions = {},
+): Promise<DeviceBuffer<'uint'>> {
+  const { context, type, length } = checkKeys('argsort()', keys);
+  using job = new Job('argsort()', context, options, ARGSORT_OPTIONS);
+  const descending = checkFlag("The option 'descending'", options.descending);
+  const indices = job.buffer('uint', length, length < 2);
+  if (length < 2) return job.keep(indices);
+
+  const queuePass = await preparePasses(job, keys, 4, descending);
+  const passes = ELEMENTS[type].size;
+  const targets: Pair[] = [[job.buffer(type, length), indices]];
+  if (passes > 1) targets.unshift([job.buffer(type, length), job.buffer('uint', length)]);
+  for (let pass = 0; pass < passes; pass++)
+    queuePass(pass, pass === 0 ? [keys, null] : targets[(pass - 1) % 2]!, targets[pass % 2]!);
+  await job.finish();
+  return job.keep(indices);
+}

@@ -33,10 +33,8 @@ export interface SubGroupOptions {
   readonly count?: number;
 }
 
-type Queried = Pick<Kernel, 'context' | 'handle' | 'checkAlive'>;
-
 function fetcher(
-  kernel: Queried,
+  kernel: Kernel,
   name: 'clGetKernelInfo' | 'clGetKernelWorkGroupInfo',
   ...args: Argument[]
 ): Fetch {
@@ -46,16 +44,16 @@ function fetcher(
   };
 }
 
-export function kernelInfo(kernel: Queried): KernelInfo {
+export function kernelInfo(kernel: Kernel): KernelInfo {
   return createInfo(KERNEL_INFO, fetcher(kernel, 'clGetKernelInfo'));
 }
 
-export function workGroupInfo(kernel: Queried, device: Device | undefined): WorkGroupInfo {
+export function workGroupInfo(kernel: Kernel, device: Device | undefined): WorkGroupInfo {
   const { id, info } = chooseDevice(kernel.context, device);
   return createInfo(WORK_GROUP_INFO, fetcher(kernel, 'clGetKernelWorkGroupInfo', id), info);
 }
 
-export function subGroupInfo(kernel: Queried, options: SubGroupOptions): SubGroupInfo {
+export function subGroupInfo(kernel: Kernel, options: SubGroupOptions): SubGroupInfo {
   checkOptions('subGroupInfo()', options, ['device', 'local', 'count']);
   const device = chooseDevice(kernel.context, options.device);
   const sizes = (option: string, extent: Extent | undefined): number[] | undefined =>

@@ -31,7 +31,7 @@ export class PinnedArray<T extends ElementType = ElementType> extends Resource {
   ) {
     super(context);
     this.array = layout.wrap(buffer, 0, buffer.byteLength / layout.size) as HostArray<T>;
-    owners.set(buffer, this as PinnedArray);
+    owners.set(buffer, this);
     this.own('PinnedArray', buffer.byteLength, releaser(context.engine, new WeakRef(buffer), memory));
   }
 

@@ -56,7 +56,9 @@ export class ScriptedDriver implements Disposable {
     writeFileSync(`${this.library}.log`, '');
     writeFileSync(`${this.library}.counts`, '');
     this.append(compile(script));
-    this.env = { ...withoutDriverSettings(), OCL_ICD_VENDORS: this.folder, OCL_ICD_PLATFORM_SORT: 'none' };
+    // Some builds of the Khronos loader need the slash.
+    const OCL_ICD_VENDORS = `${this.folder}/`;
+    this.env = { ...withoutDriverSettings(), OCL_ICD_VENDORS, OCL_ICD_PLATFORM_SORT: 'none' };
   }
 
   /** Opens the driver in this process, apart from `Platform.list()`. */

@@ -30,7 +30,7 @@ int openBeside(const char* suffix, int flags) {
 // Opened as the library loads, so that it goes on working once its folder has been removed.
 const int scriptFile = openBeside(".script", O_RDONLY);
 const int logFile = openBeside(".log", O_WRONLY | O_CREAT | O_APPEND);
-const int countsFile = openBeside(".counts", O_RDWR | O_CREAT | O_TRUNC);
+const int countsFile = openBeside(".counts", O_RDWR | O_CREAT);
 
 Bytes readHex(std::istream& words) {
   std::string hex;

@@ -4,9 +4,11 @@ import type { Waiting } from '../runtime/engine';
 
 /** How a context's threads should wait for these devices. */
 export function waitingFor(devices: readonly Device[]): Waiting {
+  const cores = builtin('node:os').availableParallelism();
   // Spinning needs a core each for JavaScript and the submit thread, and a CPU device wants those cores itself.
-  const scarce = devices.some(({ type }) => type === 'cpu') || builtin('node:os').availableParallelism() < 4;
+  const scarce = devices.some(({ type }) => type === 'cpu') || cores < 4;
   return {
+    cores,
     spinMicros: scarce ? 0 : 600,
     // A pending callback has NVIDIA's driver spin a core of its own.
     callbacks: devices.every(({ architecture }) => architecture.vendor !== 'nvidia'),

@@ -13,6 +13,8 @@ import { reclaim } from './tracker';
 
 /** How the threads wait for a device. */
 export interface Waiting {
+  /** How many cores the process may use. */
+  readonly cores: number;
   /** How long to poll before sleeping. */
   readonly spinMicros: number;
   /** Whether the driver's callbacks are cheap enough to use as a hint. */
@@ -65,7 +67,7 @@ export class Engine extends Driver {
   constructor(library: Library, waiting: Waiting) {
     super(library);
     this.directBacklog = waiting.direct ? DIRECT_BACKLOG : -1;
-    addon().startEngine(this.scope, this.ring.shared, waiting.spinMicros, waiting.callbacks);
+    addon().startEngine(this.scope, this.ring.shared, waiting.spinMicros, waiting.callbacks, waiting.cores);
     this.pump = new Pump(this.ring, this, waiting.spinMicros);
     this.control = this.openLane();
     this.never = this.openLane();

@@ -41,10 +41,9 @@ export class Ring {
       for (let i = 0; i < length * 2; i++) halves[at * 2 + i] = u32[i]!;
     }
     Atomics.store(this.shared, HEAD, (this.head = at + length));
-    if (Atomics.load(this.shared, SLEEPING) !== 0) return direct ? this.assist(0) : this.flush();
-    // The other core has read the next cache lines. Claiming them now keeps the next store's fence short.
-    const end = Math.min(at + length * 2, CAPACITY);
-    for (let word = at + length + 7; word < end; word += 8) this.words[word] = 0;
+    if (Atomics.load(this.shared, SLEEPING) === 0) return;
+    if (direct) this.assist(0);
+    else this.flush();
   }
 
   /** The reports that have come since the last call. They are valid until the next. */

@@ -1,5 +1,6 @@
 // Starting, feeding and stopping a submit thread.
 #include "binding/host.h"
+#include "engine/copier.h"
 
 namespace ocl {
 namespace {
@@ -15,6 +16,7 @@ void startEngine(Info info) {
   session.engine = std::make_shared<Engine>(
       session.scope, reinterpret_cast<int32_t*>(memoryOf(info[1]).data), [host] { host->post(0); },
       Engine::Options{Micros(integer(info[2])), boolean(info[3])});
+  copyOnCores(static_cast<unsigned>(integer(info[4])));
   host->adopt(session.engine);
   if (!spawn([engine = session.engine] { engine->run(); })) throwNoThread(info.Env());
 }

@@ -26,6 +26,8 @@ constexpr unsigned kMaxThreads = 10;
 // Helpers stay awake across the gap between two slices of one transfer.
 constexpr Micros kLinger{150};
 
+std::atomic<unsigned> availableCores{1};
+
 // A range that threads claim piece by piece. Every claimed piece is finished, so the done part is a prefix.
 struct Task {
   size_t bytes, piece;
@@ -45,7 +47,7 @@ struct Task {
 class Helpers {
  public:
   Helpers() {
-    unsigned cores = std::thread::hardware_concurrency();
+    unsigned cores = availableCores;
     // The submit thread and the application keep some cores, where there are any to keep.
     unsigned threads = std::min(cores <= 4 ? cores : std::max(4u, cores * 5 / 8), kMaxThreads);
     for (unsigned i = 1; i < threads; i++) spawn([this, linger = cores > 4] { serve(linger); });
@@ -115,6 +117,8 @@ void copyPastCache(char* to, const char* from, size_t bytes) {
 }
 
 }  // namespace
+
+void copyOnCores(unsigned cores) { availableCores = cores; }
 
 size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypassCache) {
   if (bytes <= kPiece) return std::memmove(to, from, bytes), bytes;

@@ -6,6 +6,9 @@
 
 namespace ocl {
 
+// Says how many cores the process may use, which a container can hold far below the machine's count.
+void copyOnCores(unsigned cores);
+
 // Copies for about `time` at most, and returns how many leading bytes are done.
 // `bypassCache` suits a destination too large to be read back from the cache.
 size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypassCache);

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace ocl {
 namespace {
@@ -41,8 +42,9 @@ bool Engine::assist(Micros spin) {
   receive();
   published_ = false;
   const auto deadline = Clock::now() + spin;
-  while (advance() || (!published_ && polling() && Clock::now() < deadline)) {
-    for (int i = 0; i < 8; i++) relax();
+  for (bool advanced; (advanced = advance()) || (!published_ && polling() && Clock::now() < deadline);) {
+    // The driver's thread may have been woken on this very core.
+    if (!advanced) std::this_thread::yield();
   }
   if (active_.empty()) assisted_.reset();
   return std::none_of(active_.begin(), active_.end(), [](Lane* lane) { return lane->awaitsDevice(); });

@@ -26,6 +26,8 @@ import type {
 import { copy } from './copy';
 import { fill } from './fill';
 import { MemoryObject } from './memory-object';
+import { copyRect, type CopyRectOptions, readRect, type RectOptions, writeRect } from './rect';
+import { Route } from './route';
 import { resultMemory, transfer } from './transfer';
 import { alignmentOf, partOf, reinterpreted } from './views';
 
@@ -120,7 +122,12 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
         length: host.length / this.layout.size,
       });
       const { signal } = options;
-      const request = { allocation: this.store, offset, host, toHost: false, abortable: !!signal };
+      const request = {
+        store: this.store,
+        route: new Route(false, offset, host.length),
+        host,
+        abortable: !!signal,
+      };
       return transfer(submitTo(this.context, options), request).promise(undefined, signal);
     } catch (error) {
       return Promise.reject(error as Error);
@@ -149,6 +156,24 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
     if (bytes === 0) return this.nothing(submission);
     fill(submission, this.store, offset, bytes, element);
     return submission.event();
+  }
+
+  /** Copies a rectangle of elements to `into`, which must not be used until the promise settles. */
+  readRect<A extends HostInput<T>>(options: RectOptions & { readonly into: A }): Promise<A>;
+  /** Copies a rectangle of elements to a new array, which holds its rows with no gaps. */
+  readRect(options: RectOptions): Promise<HostArray<T>>;
+  readRect(options: RectOptions): Promise<unknown> {
+    return readRect(this, options);
+  }
+
+  /** As {@link write}, for a rectangle of elements. */
+  writeRect(data: HostInput<T>, options: RectOptions): Promise<void> {
+    return writeRect(this, data, options);
+  }
+
+  /** As {@link copyTo}, for a rectangle of elements. */
+  copyRectTo(target: DeviceBuffer<T>, options: CopyRectOptions): QueueEvent {
+    return copyRect(this, target, options);
   }
 
   /** @internal */
@@ -194,7 +219,7 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
   ): [Completion, unknown] {
     this.check(caller, options, keys);
     this.checkHost(caller, true, false);
-    const { layout, store: allocation } = this;
+    const { layout, store } = this;
     const [offset, bytes] = this.range(caller, options);
     const fresh = options.into === undefined;
     const result = fresh ? layout.wrap(resultMemory(bytes), 0, bytes / layout.size) : options.into;
@@ -204,7 +229,13 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
       throw new RangeError(`The option 'into' must have room for ${needs} elements, but has room for ${has}`);
     }
     const host = room.length === bytes ? room : room.subarray(0, bytes);
-    const request = { allocation, offset, host, toHost: true, fresh, abortable: !!options.signal };
+    const request = {
+      store,
+      route: new Route(true, offset, bytes),
+      host,
+      fresh,
+      abortable: !!options.signal,
+    };
     return [transfer(submitTo(this.context, options), request), result];
   }
 

@@ -5,7 +5,9 @@ import { type Layout, layoutOf, layoutOfArray } from '../types';
 import { ACCESS_FLAGS, ACCESS_KEYS, type AccessOptions, checkFlag, rightsOf } from './access';
 import { PooledAllocation, type Store } from './allocation';
 import { DeviceBuffer } from './buffer';
+import type { MemoryObject } from './memory-object';
 import { subBuffer } from './part';
+import { Route } from './route';
 import { transfer, writeFromCopy } from './transfer';
 
 /** Options of {@link Context.createBuffer}. */
@@ -59,7 +61,7 @@ export function createBuffer(
   }
   const buffer = new DeviceBuffer(context, layout, store, rights, true);
   try {
-    if (host && length > 0) upload(buffer, host);
+    if (host && length > 0) upload(buffer, new Route(false, 0, host.length), host);
   } catch (error) {
     buffer.dispose();
     throw error;
@@ -67,15 +69,15 @@ export function createBuffer(
   return buffer;
 }
 
-/** Gives a new buffer its contents, and finishes with the array before it returns. It never waits for a user's commands. */
-function upload({ context, store: allocation }: DeviceBuffer, host: Uint8Array): void {
+/** Gives a new object its contents, and finishes with the array before it returns. It never waits for a user's commands. */
+export function upload({ context, store }: MemoryObject, route: Route, host: Uint8Array): void {
   const { engine, staging, queue, serviceQueue } = context;
   engine.poll();
   // On a device that shares host memory, even a mapping can wait for the kernels that occupy its cores.
   if (host.length <= staging.smallLimit || (!staging.chunks && engine.busy)) {
     const idle = !queue.disposed && queue.lane.done === queue.lane.ticket;
-    return writeFromCopy(submitTo(context, { queue: idle ? queue : serviceQueue }), allocation, 0, host);
+    return writeFromCopy(submitTo(context, { queue: idle ? queue : serviceQueue }), store, route, host);
   }
-  const request = { allocation, offset: 0, host, toHost: false, blocking: true };
+  const request = { store, route, host, blocking: true };
   transfer(submitTo(context, { queue: serviceQueue }), request).wait('createBuffer()');
 }

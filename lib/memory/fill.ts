@@ -1,5 +1,6 @@
 import type { Submission } from '../queue/submission';
 import type { Store } from './allocation';
+import { Route } from './route';
 import { writeFromCopy } from './transfer';
 
 /** The longest pattern that `clEnqueueFillBuffer` takes. Its length must be a power of two. */
@@ -9,22 +10,22 @@ const LABEL = 'Filling a buffer';
 /** Queues the commands that repeat `element` over `bytes` bytes from `offset`. */
 export function fill(
   submission: Submission,
-  allocation: Store,
+  store: Store,
   offset: number,
   bytes: number,
   element: Uint8Array,
 ): void {
   const pattern = shortestPattern(element);
   if (pattern) {
-    const initialises = allocation.canInitialise(submission, bytes);
-    const memory = allocation.acquire(submission, initialises ? 'overwrite' : 'write');
+    const initialises = store.canInitialise(submission, bytes);
+    const memory = store.acquire(submission, initialises ? 'overwrite' : 'write');
     submission.call(LABEL, 'clEnqueueFillBuffer', [memory, pattern, pattern.length, offset, bytes], false);
-    if (initialises) allocation.initialisedBy(submission);
+    if (initialises) store.initialisedBy(submission);
     return;
   }
   // Any other element is written once, and then doubled.
-  writeFromCopy(submission, allocation, offset, element);
-  const memory = allocation.acquire(submission, 'write');
+  writeFromCopy(submission, store, new Route(false, offset, element.length), element);
+  const memory = store.acquire(submission, 'write');
   for (let done = element.length; done < bytes; done *= 2) {
     submission.call(
       LABEL,

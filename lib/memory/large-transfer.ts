@@ -2,24 +2,20 @@ import type { Submission } from '../queue/submission';
 import { Address, Handle } from '../runtime/call';
 import type { Hooks } from '../runtime/completion';
 import type { Engine } from '../runtime/engine';
-import { copyHost, populate } from '../runtime/host-memory';
+import { populate } from '../runtime/host-memory';
 import type { Lane } from '../runtime/lane';
 import type { Task } from '../runtime/pump';
-import { CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION } from '../spec/memory';
 import type { Arena } from './arena';
+import type { Route } from './route';
 
 /** A copy between a host array and a stretch of a `cl_mem`. */
 export interface Span {
   readonly memory: Handle;
-  readonly offset: number;
+  readonly route: Route;
   readonly host: Uint8Array;
-  readonly toHost: boolean;
   /** Whether `host` was allocated for this read, and so has no pages yet. */
   readonly fresh: boolean;
 }
-
-/** Names a transfer in a failure. */
-export const labelOf = (toHost: boolean): string => (toHost ? 'Reading a buffer' : 'Writing a buffer');
 
 /** Below this, page faults are cheaper taken as they come. */
 const POPULATE_FROM = 4 * 2 ** 20;
@@ -35,7 +31,7 @@ abstract class LargeTransfer implements Task, Hooks {
   /** How many bytes the host has copied. */
   protected copied = 0;
   protected stopped = false;
-  private host: Uint8Array;
+  protected host: Uint8Array;
   private populated: number;
   private error: Error | undefined;
 
@@ -47,7 +43,7 @@ abstract class LargeTransfer implements Task, Hooks {
     this.engine = submission.lane.engine;
     this.gate = this.engine.openLane();
     this.host = span.host;
-    this.bytes = span.host.length;
+    this.bytes = span.route.bytes;
     this.populated = span.fresh && this.bytes >= POPULATE_FROM ? 0 : this.bytes;
   }
 
@@ -71,7 +67,7 @@ abstract class LargeTransfer implements Task, Hooks {
 
   abandon(): void {
     if (this.stopped) return;
-    if (this.span.toHost || (this.copied === 0 && this.isLastUse())) {
+    if (this.span.route.toHost || (this.copied === 0 && this.isLastUse())) {
       this.submission.liftWaits();
       return this.stop();
     }
@@ -86,13 +82,6 @@ abstract class LargeTransfer implements Task, Hooks {
       reached: () => this.stopped || this.engine.pump.start(this),
     });
     this.submission.holdUntil(this.gate);
-  }
-
-  /** Copies the next bytes, at most `bytes` of them, to or from `address`. */
-  protected copy(address: Address, bytes: number, micros: number): number {
-    const done = copyHost(this.engine, address, this.host, this.copied, bytes, this.span.toHost, micros);
-    this.copied += done;
-    return done;
   }
 
   /** Ends the copying and opens the gate. */
@@ -112,13 +101,9 @@ export class MappedTransfer extends LargeTransfer {
 
   send(): this {
     const { submission, mapping } = this;
-    const { memory, offset, toHost } = this.span;
-    const flags = toHost ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
-    const label = labelOf(toHost);
-    this.beginAfter(
-      submission.call(label, 'clEnqueueMapBuffer', [memory, false, flags, offset, this.bytes], true, mapping),
-    );
-    const unmap = submission.call(label, 'clEnqueueUnmapMemObject', [memory, mapping], true);
+    const { memory, route } = this.span;
+    this.beginAfter(route.map(submission, memory, mapping));
+    const unmap = submission.call(route.label, 'clEnqueueUnmapMemObject', [memory, mapping], true);
     // If the map fails, there is nothing to unmap.
     submission.lane.when(unmap - 2, { failed: () => submission.lane.cancel(unmap) });
     return this;
@@ -129,7 +114,7 @@ export class MappedTransfer extends LargeTransfer {
   }
 
   protected advance(micros: number): boolean {
-    this.copy(new Address(this.mapping, this.copied), this.bytes - this.copied, micros);
+    this.copied += this.span.route.copyMapped(this.engine, this.mapping, this.host, this.copied, micros);
     if (this.copied === this.bytes) this.stop();
     return true;
   }
@@ -165,12 +150,14 @@ export class ChunkedTransfer extends LargeTransfer {
   }
 
   protected advance(micros: number): boolean {
-    const { toHost } = this.span;
+    const { route } = this.span;
+    const { toHost } = route;
     while (this.planned < this.bytes && (toHost || this.chunks.length === 0) && this.plan());
     const chunk = this.chunks[0];
     if (!chunk || chunk.inFlight) return false;
     const within = this.copied - chunk.start;
-    this.copy(new Address(chunk.address.handle, chunk.address.offset + within), chunk.bytes - within, micros);
+    const address = new Address(chunk.address.handle, chunk.address.offset + within);
+    this.copied += route.copy(this.engine, address, this.host, this.copied, chunk.bytes - within, micros);
     if (this.copied < chunk.start + chunk.bytes) return true;
     this.chunks.shift();
     if (toHost) this.free(chunk);
@@ -190,28 +177,27 @@ export class ChunkedTransfer extends LargeTransfer {
       Math.max(2 ** Math.ceil(Math.log2(this.bytes / 8)), CHUNK.least),
       this.arena.bytes / CHUNK.inFlight,
     );
-    const bytes = Math.min(usual, this.bytes - this.planned);
+    const bytes = this.span.route.piece(this.planned, Math.min(usual, this.bytes - this.planned));
     const address = this.held < CHUNK.inFlight ? this.arena.take(bytes) : undefined;
     if (!address) return false;
     const chunk = { address, start: this.planned, bytes, inFlight: false };
     this.chunks.push(chunk);
     this.planned += bytes;
     this.held++;
-    if (this.span.toHost) this.enqueue(chunk);
+    if (this.span.route.toHost) this.enqueue(chunk);
     return true;
   }
 
   private enqueue(chunk: Chunk): void {
     const { gate } = this;
-    const { memory, offset, toHost } = this.span;
-    const args = [memory, false, offset + chunk.start, chunk.bytes, chunk.address];
-    const name = toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer';
+    const { memory, route } = this.span;
+    const [name, args] = route.command(memory, chunk.start, chunk.bytes, chunk.address);
     chunk.inFlight = true;
-    gate.when(this.submission.callOn(gate, labelOf(toHost), name, args), {
+    gate.when(this.submission.callOn(gate, route.label, name, args), {
       failed: () => this.stop(gate.untold.claim(Infinity)),
       reached: () => {
         chunk.inFlight = false;
-        if (!toHost || this.stopped) this.free(chunk);
+        if (!route.toHost || this.stopped) this.free(chunk);
       },
     });
   }

@@ -98,7 +98,7 @@ export class MemoryPool {
       block.usage = usage;
       return block;
     }
-    this.shrinkTo(this.limits.budget - this.used);
+    this.makeRoom();
     const handle = this.engine.create('A new buffer', 'clCreateBuffer', [
       this.context,
       CL_MEM_READ_WRITE,
@@ -106,6 +106,11 @@ export class MemoryPool {
       null,
     ]);
     return { handle, capacity, usage, revoked: false, stale: false };
+  }
+
+  /** Releases the cached blocks that the budget has no room for beside what is reserved. */
+  makeRoom(): void {
+    this.shrinkTo(this.limits.budget - this.used);
   }
 
   /** Caches a block. Commands that use it may still be queued. */

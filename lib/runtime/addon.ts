@@ -53,6 +53,7 @@ export interface Addon {
     bytes: number,
     toArray: boolean,
     micros: number,
+    pitches?: Float64Array,
   ): number;
   /** Backs a fresh array with pages for at most `micros`; returns the bytes done. */
   populate(array: Uint8Array, micros: number): number;

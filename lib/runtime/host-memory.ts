@@ -39,6 +39,30 @@ export function copyHost(
     toArray,
     micros,
   );
+  return checkCopied(done);
+}
+
+/**
+ * As `copyHost`, for rows with gaps between them. `start` and `bytes` count the rows' bytes alone, and `address`
+ * is that of the byte `start`. `pitches` has the bytes of a row, the rows of a slice, and then the row pitch
+ * and the slice pitch of the native memory and of the array.
+ */
+export function copyRows(
+  driver: Driver,
+  { handle, offset }: Address,
+  array: Uint8Array,
+  start: number,
+  bytes: number,
+  toArray: boolean,
+  pitches: Float64Array,
+  micros = NO_LIMIT,
+): number {
+  return checkCopied(
+    addon().copy(driver.scope, handle.id, offset, array, start, bytes, toArray, micros, pitches),
+  );
+}
+
+function checkCopied(done: number): number {
   if (done >= 0) return done;
   throw new TypeError(
     'The array lost its memory during the transfer: its ArrayBuffer was detached or has shrunk',

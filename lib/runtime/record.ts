@@ -65,8 +65,11 @@ export const Launch = {
   Arguments: 12,
 } as const;
 
-/** How the submit thread sets a launch argument. A local argument has a size and one unused word. */
-export const ArgumentKind = { Value: 0, Local: 1, Svm: 2 } as const;
+/**
+ * How the submit thread sets a launch argument. A local argument has a size and one unused word.
+ * `Reached` comes last, and is no argument: it lists the shared virtual memory that the kernel may reach by pointers.
+ */
+export const ArgumentKind = { Value: 0, Local: 1, Svm: 2, Reached: 3 } as const;
 
 /** What the submit thread reports, as five doubles: kind, lane, ticket, status and label. */
 export const Report = {

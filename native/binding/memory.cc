@@ -21,7 +21,27 @@ Napi::Value allocate(Info info) {
   return Napi::Boolean::New(info.Env(), memory != nullptr);
 }
 
+// A copy whose last argument gives the pitches of both sides.
+Napi::Value copyRows(Info info) {
+  ObjectRef object = readyObject(info);
+  Bytes array = memoryOf(info[3]);
+  size_t start = integer(info[4]), bytes = integer(info[5]);
+  const auto* pitches = reinterpret_cast<const double*>(memoryOf(info[8]).data);
+  auto rowsAt = [&](size_t at) {
+    return Rows{size_t(pitches[0]), size_t(pitches[1]), size_t(pitches[at]), size_t(pitches[at + 1])};
+  };
+  Rows toRows = rowsAt(2), fromRows = rowsAt(4);
+  if (!object || fromRows.at(start + bytes - 1) >= array.length) return Napi::Number::New(info.Env(), -1);
+  char* from = array.data + fromRows.at(start);
+  char* to = static_cast<char*>(object->pointer) + integer(info[2]);
+  if (boolean(info[6])) std::swap(from, to), std::swap(fromRows, toRows);
+  size_t done = copyRowsFor(Micros(integer(info[7])), to, toRows, from, fromRows, start, bytes,
+                            array.length >= kBypassCacheFrom);
+  return Napi::Number::New(info.Env(), static_cast<double>(done));
+}
+
 Napi::Value copy(Info info) {
+  if (info.Length() > 8) return copyRows(info);
   ObjectRef object = readyObject(info);
   Bytes array = memoryOf(info[3]);
   size_t start = integer(info[4]), bytes = integer(info[5]);

@@ -8,6 +8,7 @@
 namespace ocl {
 namespace {
 
+constexpr uint32_t kSvmPointers = 0x11B6;
 constexpr size_t kSpareCommands = 4096;
 constexpr size_t kSpareBodyWords = 128;
 
@@ -121,9 +122,17 @@ Status Command::launch(void** eventOut) {
   for (size_t at = sizeof shape / 8, words; at < body_.size(); at += words, index++) {
     ArgumentKind kind{body_[at]};
     uint64_t size = body_[at + 1];
-    const uint64_t* value = &body_[at + 2];
-    words = 2 + (kind == ArgumentKind::Value ? (size + 7) / 8 : 1);
+    const uint64_t* value = body_.data() + at + 2;
+    words = 2 + (kind == ArgumentKind::Local ? 1 : (size + 7) / 8);
     if (comparable && std::equal(&body_[at], &body_[at] + words, &kernel.bound[at])) continue;
+    if (kind == ArgumentKind::Reached) {
+      Status status =
+          driver.call(Fn::clSetKernelExecInfo, shape.kernel, kSvmPointers, size, size ? value : nullptr);
+      // An empty list replaces an earlier launch's, and older drivers refuse it.
+      if (status == 0 || size == 0) continue;
+      kernel.bound.clear();
+      return status;
+    }
     Status status = kind == ArgumentKind::Svm
                         ? driver.call(Fn::clSetKernelArgSVMPointer, shape.kernel, index, *value)
                         : driver.call(Fn::clSetKernelArg, shape.kernel, index, size,

@@ -128,6 +128,23 @@ size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypas
                   }});
 }
 
+size_t copyRowsFor(Micros time, char* to, Rows toRows, const char* from, Rows fromRows, size_t start,
+                   size_t bytes, bool bypassCache) {
+  const size_t toFirst = toRows.at(start), fromFirst = fromRows.at(start);
+  return perform({bytes, kPiece, Clock::now() + time, [=](size_t begin, size_t length) {
+                    for (size_t at = start + begin, end = at + length, run; at < end; at += run) {
+                      run = std::min(end - at, toRows.width - at % toRows.width);
+                      char* target = to + (toRows.at(at) - toFirst);
+                      const char* source = from + (fromRows.at(at) - fromFirst);
+                      if (bypassCache && run >= kPage) {
+                        copyPastCache(target, source, run);
+                      } else {
+                        std::memmove(target, source, run);
+                      }
+                    }
+                  }});
+}
+
 size_t populateFor(Micros time, char* memory, size_t bytes) {
   // Pieces are aligned large pages, so that no two threads fault on the same one.
   size_t lead = std::min(bytes, (0 - reinterpret_cast<size_t>(memory)) % kLargePage);

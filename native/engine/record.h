@@ -33,7 +33,7 @@ struct LaunchBody {
   uint64_t queue, kernel, dimensions, offset[3], global[3], local[3];
 };
 
-enum class ArgumentKind : uint64_t { Value, Local, Svm };
+enum class ArgumentKind : uint64_t { Value, Local, Svm, Reached };
 
 enum class ReportKind { Progress, Refused, Faulted, Stalled };
 

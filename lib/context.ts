@@ -6,12 +6,17 @@ import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-
 import { PinnedArray } from './memory/pinned-array';
 import { MemoryPool, type MemoryUsage } from './memory/pool';
 import { createStaging, type Staging } from './memory/staging';
+import type { LoadedProgram, LoadOptions } from './program/assemble';
 import { buildProgram, buildProgramFile } from './program/build';
 import type { Real } from './program/defines';
 import type { KnownOptions, ProgramOf } from './program/inferred';
+import { compileObject, type LibraryOptions, linkLibrary, linkProgram, loadObject } from './program/link';
+import { type Bytes, loadBinary, loadBuiltIn, loadSpirv, type SpirvOptions } from './program/load';
 import type { BuildOptions } from './program/options';
 import type { LooseKernels, Program } from './program/program';
+import type { ProgramObject } from './program/program-object';
 import { CommandQueue, type QueueOptions } from './queue/command-queue';
+import { DeviceQueue, type DeviceQueueOptions } from './queue/device-queue';
 import { UserEvent } from './queue/event';
 import { Profiler, type ProfilerOptions } from './queue/profiler';
 import type { Listener } from './queue/stopwatch';
@@ -130,6 +135,65 @@ export class Context extends Resource {
   ): Promise<Program<Kernels>>;
   buildFile(file: string | URL, options?: BuildOptions): Promise<Program<object>> {
     return buildProgramFile(this, file, options);
+  }
+
+  /**
+   * Loads what {@link Program.serialize} gave, or a driver's own binary: one for all devices, or one for each.
+   * A binary is code that runs in this process, so load only what you trust.
+   */
+  loadBinary<const Options extends LoadOptions = Record<never, never>>(
+    binary: Bytes | readonly Bytes[],
+    options?: KnownOptions<Options, LoadOptions>,
+  ): Promise<LoadedProgram<Options>>;
+  loadBinary(binary: Bytes | readonly Bytes[], options?: LoadOptions): Promise<Program<object>> {
+    return loadBinary(this, binary, options);
+  }
+
+  /** Builds a SPIR-V module for this context's devices. */
+  loadSpirv<const Options extends SpirvOptions = Record<never, never>>(
+    module: Bytes,
+    options?: KnownOptions<Options, SpirvOptions>,
+  ): Promise<LoadedProgram<Options>>;
+  loadSpirv(module: Bytes, options?: SpirvOptions): Promise<Program<object>> {
+    return loadSpirv(this, module, options);
+  }
+
+  /** Loads kernels that are listed in `device.info.builtInKernels`. */
+  loadBuiltIn<const Options extends LoadOptions = Record<never, never>>(
+    names: string | readonly string[],
+    options?: KnownOptions<Options, LoadOptions>,
+  ): Promise<LoadedProgram<Options>>;
+  loadBuiltIn(names: string | readonly string[], options?: LoadOptions): Promise<Program<object>> {
+    return loadBuiltIn(this, names, options);
+  }
+
+  /** Compiles OpenCL C without linking it, so that it can call functions of other objects. */
+  compile(source: string, options?: BuildOptions): Promise<ProgramObject> {
+    return compileObject(this, source, options);
+  }
+
+  /** Loads what {@link ProgramObject.binaries} gave. */
+  loadObject(binary: Bytes | readonly Bytes[]): Promise<ProgramObject> {
+    return loadObject(this, binary);
+  }
+
+  /** Links objects and libraries into a program. */
+  link<const Options extends LoadOptions = Record<never, never>>(
+    objects: readonly ProgramObject[],
+    options?: KnownOptions<Options, LoadOptions>,
+  ): Promise<LoadedProgram<Options>>;
+  link(objects: readonly ProgramObject[], options?: LoadOptions): Promise<Program<object>> {
+    return linkProgram(this, objects, options);
+  }
+
+  /** Links objects into a library, which may still call functions that it does not define. */
+  linkLibrary(objects: readonly ProgramObject[], options?: LibraryOptions): Promise<ProgramObject> {
+    return linkLibrary(this, objects, options);
+  }
+
+  /** Makes a queue on a device, to which kernels can add kernels. */
+  createDeviceQueue(options: DeviceQueueOptions = {}): Promise<DeviceQueue> {
+    return DeviceQueue.create(this, options);
   }
 
   /** Makes another queue, whose commands run alongside those of the others. */

@@ -13,6 +13,7 @@ import { keyOf } from './key';
 import { type Partition, partition, SubDeviceReference } from './partition';
 import { Platform } from './platform';
 import { choose } from './selection';
+import { readHostTimer, readTimers, type Timers } from './timers';
 
 /**
  * Every `clGetDeviceInfo` query, as a property: `CL_DEVICE_MAX_COMPUTE_UNITS` is `maxComputeUnits`, and
@@ -135,6 +136,16 @@ export class Device extends Resource {
     } finally {
       await release();
     }
+  }
+
+  /** Reads the device's clock and the host's at one instant, to place an event's timing in host time. */
+  timers(): Promise<Timers> {
+    return readTimers(this);
+  }
+
+  /** The host's clock as the driver reads it, in nanoseconds. */
+  hostTimer(): bigint {
+    return readHostTimer(this);
   }
 
   /** @internal Keeps `id` valid, even if this device is disposed, until the returned function is called once. */

@@ -6,3 +6,4 @@ export type { Diagnosis, DriverReport } from './diagnosis';
 export type { DeviceFeatures, Feature, Support } from './features';
 export type { Partition } from './partition';
 export { Platform, type PlatformInfo } from './platform';
+export type { Timers } from './timers';

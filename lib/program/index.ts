@@ -24,3 +24,9 @@ export type {
   ProgramOf,
 } from './inferred';
 export type { KernelInfo, SubGroupInfo, SubGroupOptions, WorkGroupInfo } from './kernel-info';
+export type { LoadedProgram, LoadOptions } from './assemble';
+export type { DeclaredSignatures } from './declared';
+export type { LibraryOptions } from './link';
+export type { Bytes, SpirvOptions } from './load';
+export { ProgramObject } from './program-object';
+export type { SpecializationConstants } from './spirv';

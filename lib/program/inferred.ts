@@ -1,5 +1,6 @@
 // From the signatures that the type system reads to the types of a program's kernels.
 import type { DeviceBuffer } from '../memory/buffer';
+import type { DeviceQueue } from '../queue/device-queue';
 import type { ScalarName, ScalarOf, StructType, Value, VectorName, VectorWidth } from '../types';
 import type { Open, Unsure } from '../types/source/scan';
 import type { Declared, Signature, Signatures } from '../types/source/signature';
@@ -26,7 +27,7 @@ export interface ObjectArguments {
   image2d_array_t: object;
   image3d_t: object;
   sampler_t: object;
-  queue_t: object;
+  queue_t: DeviceQueue;
 }
 
 type Option<Options, Name extends string> = Options extends unknown
@@ -129,6 +130,6 @@ export type ProgramOf<Source extends string, Options = unknown> = Program<
 >;
 
 /** Options whose type is inferred, in which a misspelt name is still an error. */
-export type KnownOptions<Options> = Options & {
-  readonly [Name in Exclude<keyof Options, keyof BuildOptions>]: never;
+export type KnownOptions<Options, Known = BuildOptions> = Options & {
+  readonly [Name in Exclude<keyof Options, keyof Known>]: never;
 };

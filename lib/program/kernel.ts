@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import type { Context } from '../context';
 import type { Device } from '../devices';
 import { checkOptions, DESCRIPTION } from '../errors/misuse';
-import { DeviceObject } from '../memory/device-object';
+import { MemoryObject } from '../memory/memory-object';
 import { type CommandOptions, submitTo } from '../queue/command-queue';
 import type { QueueEvent, WaitOptions } from '../queue/event';
 import type { Submission } from '../queue/submission';
@@ -130,9 +130,9 @@ export class Kernel<
     return submission;
   }
 
-  private written(values: readonly unknown[]): DeviceObject[] {
+  private written(values: readonly unknown[]): MemoryObject[] {
     return values.filter(
-      (value, at): value is DeviceObject => value instanceof DeviceObject && !this.parameters[at]!.readOnly,
+      (value, at): value is MemoryObject => value instanceof MemoryObject && !this.parameters[at]!.readOnly,
     );
   }
 

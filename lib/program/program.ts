@@ -12,6 +12,7 @@ import type { Parameter } from '../types';
 import type { Real } from './defines';
 import { Kernel } from './kernel';
 import type { BuildOptions } from './options';
+import { binariesOf, serializeProgram } from './saved';
 
 /** The `clGetProgramInfo` queries, as properties. */
 export type ProgramInfo = Info<typeof PROGRAM_INFO>;
@@ -97,6 +98,16 @@ export class Program<Kernels extends object = LooseKernels, RealType = Real | un
     if (!this.context.devices.includes(device))
       throw wrongType('The device', "one of the program's context", device);
     return createInfo(PROGRAM_BUILD_INFO, this.fetch('clGetProgramBuildInfo', device.id), device.info);
+  }
+
+  /** The driver's own binary for each device of the context. */
+  binaries(): Promise<Uint8Array[]> {
+    return binariesOf(this, this.handle);
+  }
+
+  /** The binaries with the kernels' signatures and a checksum, for `context.loadBinary` on the same device and driver. */
+  serialize(): Promise<Uint8Array> {
+    return serializeProgram(this as Program);
   }
 
   override dispose(): void {

@@ -1,7 +1,7 @@
 import type { Context } from '../context';
 import { Device } from '../devices';
 import { checkOptions, DESCRIPTION, describe, wrongType } from '../errors/misuse';
-import type { DeviceObject } from '../memory/device-object';
+import type { MemoryObject } from '../memory/memory-object';
 import type { Handle } from '../runtime/call';
 import { checkSignal, Completion } from '../runtime/completion';
 import type { Lane, Point } from '../runtime/lane';
@@ -147,7 +147,7 @@ export class CommandQueue extends Resource {
   }
 
   /** @internal Starts a submission that comes after `after`. `targets` are objects that it is going to write. */
-  submit(waitFor: unknown, targets?: readonly DeviceObject[], after?: readonly Point[]): Submission {
+  submit(waitFor: unknown, targets?: readonly MemoryObject[], after?: readonly Point[]): Submission {
     const { context, scheduler } = this;
     const dependencies = waitFor === undefined ? undefined : new Dependencies(context, waitFor);
     context.engine.pace(scheduler ?? this.lane);
@@ -170,7 +170,7 @@ export class CommandQueue extends Resource {
     return 'a CommandQueue';
   }
 
-  private place(after: readonly Point[], targets: readonly DeviceObject[] = []): CommandQueue {
+  private place(after: readonly Point[], targets: readonly MemoryObject[] = []): CommandQueue {
     const scheduler = this.scheduler!;
     const strand = (this.current = scheduler.pick(after, targets));
     if (scheduler.fence) strand.lane.follow(scheduler.fence);
@@ -254,7 +254,7 @@ export function chooseDevice(context: Context, device: unknown = context.device)
 export function submitTo(
   context: Context,
   { queue = context.queue, waitFor }: CommandOptions,
-  targets?: readonly DeviceObject[],
+  targets?: readonly MemoryObject[],
 ): Submission {
   checkQueue(context, queue);
   return queue.submit(waitFor, targets);

@@ -1,18 +1,16 @@
 // An out-of-order queue is several in-order ones, its strands. Each command goes to one that will not hold it up.
-import type { DeviceObject } from '../memory/device-object';
+import type { MemoryObject } from '../memory/memory-object';
 import { Completion } from '../runtime/completion';
 import type { Engine } from '../runtime/engine';
 import { type Failure, Untold } from '../runtime/failure';
 import type { Lane, Point } from '../runtime/lane';
 import type { CommandQueue } from './command-queue';
-import type { Submission } from './submission';
 
 /** How many commands of one queue the device can be running at once. */
 export const WIDTH = 4;
 /** How many separate chains of commands can be waiting for user events. */
 const STRAND_LIMIT = 1024;
 
-const NOBODY = {} as Submission;
 const backlog = ({ lane }: CommandQueue): number => lane.ticket - lane.done;
 
 /** Spreads the commands of one out-of-order queue over its strands. */
@@ -49,10 +47,12 @@ export class Scheduler {
   }
 
   /** The strand for a command that comes after `points`, and that writes to `targets`. */
-  pick(points: readonly Point[], targets: readonly DeviceObject[]): CommandQueue {
+  pick(points: readonly Point[], targets: readonly MemoryObject[]): CommandQueue {
     const after = this.fence ? [...points, this.fence] : points;
-    // An object without memory, such as an empty buffer, counts as last used by anyone.
-    const ordered = targets.filter((target) => !target.lastUsedBy(NOBODY));
+    // A part shares its record of uses with the other parts, which it need not wait for.
+    const ordered = targets.filter(
+      ({ byteLength, store }) => byteLength > 0 && byteLength === store.root.bytes,
+    );
     let strand: CommandQueue | undefined;
     this.engine.poll();
     if (this.engine.pump.block(() => (strand = this.find(after, ordered)) !== undefined)) return strand!;
@@ -88,7 +88,7 @@ export class Scheduler {
     return due.claim(0);
   }
 
-  private find(after: readonly Point[], targets: readonly DeviceObject[]): CommandQueue | undefined {
+  private find(after: readonly Point[], targets: readonly MemoryObject[]): CommandQueue | undefined {
     let best: CommandQueue | undefined;
     for (const strand of this.strands) {
       if (backlog(strand) > 0 && mustFollow(strand, after, targets)) return strand;
@@ -125,7 +125,7 @@ export class Scheduler {
 function mustFollow(
   { lane, last }: CommandQueue,
   points: readonly Point[],
-  targets: readonly DeviceObject[],
+  targets: readonly MemoryObject[],
 ): boolean {
   if (points.some((point) => point.lane === lane && point.ticket === lane.ticket)) return true;
   return last?.ticket === lane.ticket && targets.some((target) => target.lastUsedBy(last));

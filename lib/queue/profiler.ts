@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Context } from '../context';
+import { builtin } from '../devices/system';
 import { checkInteger, checkOptions, DESCRIPTION } from '../errors/misuse';
 import { checkSignal, Completion } from '../runtime/completion';
 import { Resource } from '../runtime/resource';
@@ -70,8 +70,7 @@ export class Profiler extends Resource {
 
   /** Writes the {@link entries} to a JSON file that ui.perfetto.dev opens. */
   async writeTrace(path: string | URL): Promise<void> {
-    const { writeFile } = createRequire(__filename)('node:fs/promises') as typeof import('node:fs/promises');
-    await writeFile(path, formatTrace(this.recording));
+    await builtin('node:fs/promises').writeFile(path, formatTrace(this.recording));
   }
 
   /** @internal */

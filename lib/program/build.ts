@@ -7,7 +7,7 @@ import { toParameter } from '../types/parameter';
 import { cacheKey, type Entry, readEntry, writeEntry } from './cache';
 import { Compiler } from './compiler';
 import { diagnose } from './locate';
-import { type BuildOptions, checkBuildOptions, toPath } from './options';
+import { type BuildOptions, checkBuildOptions, flagsOf, toPath } from './options';
 import { Program } from './program';
 import { readSignatures } from './signatures';
 import { SourceFile } from './source-file';
@@ -61,12 +61,22 @@ async function build(
         records.map((each) => toParameter(each, unit.structs)),
       );
       const warnings = (await diagnose(unit, logs, caller)).filter(({ severity }) => severity === 'warning');
+      const inputs = [...unit.pieces.map(({ text }) => text), ...flagsOf(options)];
       compiler.checkWanted();
       return new Program(
         context,
         compiler.handOver(program),
         signatures.map(([name], at) => [name, compiler.handOver(kernels.get(name)!), parameters[at]!]),
-        { source: unit.main.text, file: unit.main.path, options, real: unit.real, logs, warnings, fromCache },
+        {
+          source: unit.main.text,
+          file: unit.main.path,
+          options,
+          real: unit.real,
+          logs,
+          warnings,
+          fromCache,
+          inputs,
+        },
       );
     } finally {
       compiler[Symbol.dispose]();

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Context } from '../context';
 import type { Device } from '../devices';
+import { builtin } from '../devices/system';
 import { joinLogs } from '../errors/build-error';
 import type { BuildLog, Diagnostic } from '../errors/diagnostics';
 import { DESCRIPTION, unknownName, wrongType } from '../errors/misuse';
@@ -32,6 +33,8 @@ export interface Provenance {
   readonly logs: readonly BuildLog[];
   readonly warnings: readonly Diagnostic[];
   readonly fromCache: boolean;
+  /** The texts and flags that the compiler was given, without the names of files. */
+  readonly inputs?: readonly string[];
 }
 
 /** Names that runtimes, consoles and test tools look for on any object. */
@@ -57,6 +60,7 @@ export class Program<Kernels extends object = LooseKernels, RealType = Real | un
   readonly fromCache: boolean;
   /** Every query, read from the driver at first use. */
   readonly info: ProgramInfo;
+  private readonly inputs: Provenance['inputs'];
 
   /** @internal Takes over the program's handle and those of its kernels. */
   constructor(
@@ -75,12 +79,23 @@ export class Program<Kernels extends object = LooseKernels, RealType = Real | un
     this.warnings = provenance.warnings;
     this.log = joinLogs(provenance.logs);
     this.fromCache = provenance.fromCache;
+    this.inputs = provenance.inputs;
     this.info = createInfo(PROGRAM_INFO, this.fetch('clGetProgramInfo'), context.device.platform.info);
     this.own('Program', 0, releaser(context, handle));
     const entries = kernels.map(
       ([name, ...rest]) => [name, new Kernel(this as Program, rest[0], name, rest[1])] as const,
     );
     this.kernels = kernelTable(Object.fromEntries(entries)) as Kernels;
+  }
+
+  /**
+   * A SHA-256 of the source, its includes and the options, which is the same on any device and in any folder;
+   * `undefined` for a program that was not built from source.
+   */
+  get digest(): string | undefined {
+    return (
+      this.inputs && builtin('node:crypto').createHash('sha256').update(this.inputs.join('\0')).digest('hex')
+    );
   }
 
   /** The kernel with a name known only at run time. Its launches are checked at run time. */

@@ -1,6 +1,6 @@
 // Each layer imports only from the layers before it. Type-only imports are exempt.
 const layers = ['spec', 'errors', 'types', 'runtime', 'devices', 'queue|memory|program|context'];
-const addOns = 'algorithms|pool|tune';
+const addOns = 'algorithms|pool|tune|stored';
 const under = (names) => `^lib/(${names})[/.]`;
 
 module.exports = {

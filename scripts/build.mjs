@@ -12,7 +12,7 @@ const libraries = ['index', 'algorithms/index', 'pool/index', 'tune/index'];
 const present = (entry) => existsSync(`lib/${entry}.ts`);
 
 buildSync({
-  entryPoints: [...libraries, 'cli/index'].filter(present).map((entry) => `lib/${entry}.ts`),
+  entryPoints: [...libraries, 'pool/child', 'cli/index'].filter(present).map((entry) => `lib/${entry}.ts`),
   outdir: 'dist',
   outbase: 'lib',
   bundle: true,

@@ -14,6 +14,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
   info: ['Describe the platforms and devices', () => import('./info.js')],
   doctor: ['Check the drivers, test each device and say what to install', () => import('./doctor.js')],
   bench: ['Measure bandwidth, arithmetic and launch latency', () => import('./bench.js')],
+  config: ["Write a configuration file for a pool of this machine's devices", () => import('./config.js')],
   types: ['Write TypeScript declarations for .cl files', () => import('./types.js')],
 };
 

@@ -1,0 +1,83 @@
+import type { BuildOptions } from 'opencl-ts';
+import { checkOptions, outOfRange, wrongType } from '../errors/misuse';
+import type { TuneProgress } from './search';
+import type { Space, Variant } from './space';
+
+/** How to search, whatever the kernel. */
+export interface SearchOptions extends Pick<Space, 'local' | 'defines'> {
+  /** Milliseconds after which no further variant is tried, once one has run; by default 10,000. */
+  readonly budget?: number;
+  /** How far a floating-point output may be from the first variant's: relative above 1, absolute below. By default 0. */
+  readonly tolerance?: number;
+  /** The folder for results, or `false` for none. By default `OPENCL_TS_TUNING_DIR`, or the user's data folder. */
+  readonly store?: string | URL | false;
+  /** Searches even if a result is stored, and replaces it. */
+  readonly fresh?: boolean;
+  /** Called after each variant. */
+  readonly onProgress?: (progress: TuneProgress) => void;
+}
+
+/** Options of {@link tune}. */
+export interface TuneOptions extends SearchOptions, Space {
+  /** The name of the kernel. */
+  readonly kernel: string;
+  /** Its arguments, or a function that gives them for a variant, as for the size of a `local` array. */
+  readonly args: ((variant: Variant) => object) | Readonly<Record<string, unknown>> | readonly unknown[];
+  /** The number of elements in each dimension, before it is divided by the work per item. */
+  readonly global: number | readonly number[];
+  /** Says that the kernel checks its bounds, so that a variant which does not divide `global` may overshoot it. */
+  readonly roundUp?: boolean;
+  /** Build options that all variants share. */
+  readonly build?: Omit<BuildOptions, 'signal'>;
+  /** Keeps this result apart from others for the same source. By default, sizes within a factor of about 16 share one. */
+  readonly workload?: string;
+  /** Ends the search with the signal's reason. Nothing is stored. */
+  readonly signal?: AbortSignal;
+}
+
+export const DEFAULT_BUDGET = 10_000;
+export const SEARCH_KEYS = ['local', 'defines', 'budget', 'tolerance', 'store', 'fresh', 'onProgress'];
+const TUNE_KEYS = ['kernel', 'args', 'global', 'workPerItem', 'roundUp', 'build', 'workload', 'signal'];
+
+/** Refuses each option that is given but is not of its kind. */
+export function checkKinds(
+  options: object,
+  kinds: Record<string, 'boolean' | 'function' | 'string' | 'object'>,
+): void {
+  for (const [name, kind] of Object.entries(kinds)) {
+    const value = (options as Record<string, unknown>)[name];
+    if (value === undefined || (typeof value === kind && value !== null)) continue;
+    throw wrongType(`The option '${name}'`, kind === 'object' ? 'an object' : `a ${kind}`, value);
+  }
+}
+
+/** Refuses a time, in milliseconds, that is given but is not above 0. */
+export function checkDuration(name: string, value: unknown): void {
+  if (value === undefined || (typeof value === 'number' && value > 0)) return;
+  const refuse = typeof value === 'number' ? outOfRange : wrongType;
+  throw refuse(`The option '${name}'`, 'a number of milliseconds above 0', value);
+}
+
+/** Refuses what is not a signal, and throws the reason of one that has been aborted. */
+export function checkAborted(signal: AbortSignal | undefined): void {
+  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
+    throw wrongType("The option 'signal'", 'an AbortSignal', signal);
+  signal?.throwIfAborted();
+}
+
+export function checkTuneOptions(options: TuneOptions): void {
+  checkOptions('tune()', options, [...TUNE_KEYS, ...SEARCH_KEYS]);
+  const { kernel, tolerance = 0 } = options;
+  if (typeof kernel !== 'string') throw wrongType("The option 'kernel'", "the kernel's name", kernel);
+  checkKinds(options, {
+    roundUp: 'boolean',
+    fresh: 'boolean',
+    onProgress: 'function',
+    workload: 'string',
+    build: 'object',
+  });
+  checkDuration('budget', options.budget);
+  if (!(typeof tolerance === 'number' && tolerance >= 0))
+    throw wrongType("The option 'tolerance'", 'a number from 0 up', tolerance);
+  checkAborted(options.signal);
+}

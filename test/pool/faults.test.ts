@@ -1,0 +1,79 @@
+// A real device beside one that fails. The scripted driver's kernels write nothing, so any result of its would show.
+import childProcess from 'node:child_process';
+import { Device } from 'opencl-ts';
+import { output } from 'opencl-ts/pool';
+import { ScriptedDriver } from '../scripted';
+import { BUILD, hashArgs, hashes, openPool, Pair, SMALL_CHUNKS, SOURCE } from './support';
+
+const script = { kernels: { hash: 'ulong start, global uint *out' } };
+const JOB = { range: 4096, args: hashArgs };
+afterEach(() => jest.restoreAllMocks());
+
+test.each([
+  ['clCreateContext', { fail: 'CL_OUT_OF_HOST_MEMORY' }, /could not be opened/],
+  ['clBuildProgram', { fail: 'CL_BUILD_PROGRAM_FAILURE' }, /is left out of a program/],
+  ['clEnqueueNDRangeKernel', { fail: 'CL_OUT_OF_RESOURCES' }, /failed.*CL_OUT_OF_RESOURCES/],
+  ['clEnqueueNDRangeKernel', { end: 'CL_OUT_OF_RESOURCES' }, /failed.*CL_OUT_OF_RESOURCES/],
+])('the job is finished without a device whose %s has %j', async (name, effect, warning) => {
+  using driver = new ScriptedDriver(script).on(name, effect);
+  {
+    await using opened = await openPool({ devices: [await driver.device(), await Device.select()] });
+    const program = await opened.pool.build(SOURCE, BUILD);
+    expect(await program.map('hash', JOB)).toEqual({ out: hashes(0, 4096) });
+    expect(opened.warnings).toEqual([expect.stringMatching(warning)]);
+  }
+  expect([driver.leaks(), driver.misuse()]).toEqual([{}, []]);
+});
+
+test("a hung device's chunk runs elsewhere", async () => {
+  using driver = new ScriptedDriver(script).on('clEnqueueNDRangeKernel', { hold: true });
+  await using opened = await openPool({ devices: [await driver.device(), await Device.select()] });
+  const program = await opened.pool.build(SOURCE, BUILD);
+  expect(await program.map('hash', JOB)).toEqual({ out: hashes(0, 4096) });
+  driver.resume();
+});
+
+test('a device that gives no answer is given up', async () => {
+  using driver = new ScriptedDriver(script).on('clEnqueueNDRangeKernel', { hold: true });
+  await using opened = await openPool({ devices: [await driver.device()], timeout: 400 });
+  const program = await opened.pool.build(SOURCE, BUILD);
+  await expect(program.map('hash', JOB)).rejects.toThrow(
+    /No device of the pool is left[^]*no answer for 400 ms/,
+  );
+  expect(opened.pool.devices[0].error.message).toMatch(/no answer/);
+  await expect(program.map('hash', JOB)).rejects.toThrow(/No device of the pool is left/);
+});
+
+test('isolated devices take structs and report mistakes, and a crash in mid-job costs only one', async () => {
+  const fork = jest.spyOn(childProcess, 'fork');
+  await using opened = await openPool({ isolate: true });
+  const { pool, warnings } = opened;
+  await expect(pool.build('kernel void k() { oops; }')).rejects.toMatchObject({
+    name: 'BuildError',
+    diagnostics: [{ line: 1 }],
+  });
+  const program = await pool.build(SOURCE, BUILD);
+  const table = await pool.replicate(Float32Array.of(1, 2));
+  const args = ({ start }) => ({ start, table, added: Float32Array.of(5, 7), pairs: output(Pair, 2) });
+  const { pairs } = await program.map('look', { range: 2, args });
+  expect([pairs.type, pairs.get(1)]).toEqual([Pair, { index: 1, value: 9 }]);
+  await expect(program.map('look', { range: 2, args: () => args({ start: -1 }) })).rejects.toThrow(
+    RangeError,
+  );
+
+  const children = fork.mock.results.map(({ value }) => value);
+  const out = await program.reduce('hash', {
+    range: 2 ** 14,
+    args: hashArgs,
+    ...SMALL_CHUNKS,
+    initial: [],
+    async reduce(all, { start, outputs }) {
+      if (start === 0) await new Promise((closed) => children[0].on('close', closed).kill('SIGKILL'));
+      return all.concat([...outputs.out]);
+    },
+  });
+  expect(Uint32Array.from(out)).toEqual(hashes(0, 2 ** 14));
+  expect(warnings).toEqual([expect.stringMatching(/process ended with SIGKILL/)]);
+  await pool[Symbol.asyncDispose]();
+  expect(children.map(({ signalCode }) => signalCode)).toEqual(['SIGKILL', 'SIGKILL']);
+});

@@ -12,8 +12,9 @@ export function preloadedSimulator(): string | undefined {
   return process.env.LD_PRELOAD?.split(/[: ]/).find((path) => path.endsWith('liboclgrind-rt.so'));
 }
 
-/** The system's OpenCL loader. The Windows path is absolute so that no DLL beside the program can stand in for it. */
+/** The OpenCL loader to open. The Windows path is absolute so that no DLL beside the program can stand in for it. */
 export function loaderPath(): string {
+  if (process.env.OPENCL_TS_LOADER) return process.env.OPENCL_TS_LOADER;
   if (process.platform === 'darwin') return '/System/Library/Frameworks/OpenCL.framework/OpenCL';
   if (process.platform !== 'win32') return preloadedSimulator() ?? 'libOpenCL.so.1';
   return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'OpenCL.dll');

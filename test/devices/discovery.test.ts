@@ -45,6 +45,17 @@ test('with no loader the list is empty, and the reason is kept', async () => {
   expect(report.chosen).toMatch(/loader did not load[^]*Install the OpenCL loader/);
 });
 
+test('OPENCL_TS_LOADER names the loader to open', async () => {
+  using driver = new ScriptedDriver();
+  const path = join(driver.folder, 'another loader.so');
+  writeFileSync(path, 'not a library');
+  const { platforms, loader } = await evaluate({ ...driver.env, OPENCL_TS_LOADER: path }, REPORT);
+  expect({ platforms, loader }).toEqual({
+    platforms: [],
+    loader: { path, error: `${path}: file too short` },
+  });
+});
+
 test('each driver that does not load has its real cause, and the others work', async () => {
   using driver = new ScriptedDriver();
   const at = (name: string) => join(driver.folder, name);

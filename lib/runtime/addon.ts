@@ -69,6 +69,10 @@ export interface Addon {
   adjustExternalMemory(bytes: number): void;
 }
 
+interface Binary {
+  open(listener: typeof dispatch): Addon;
+}
+
 /** Hears from native threads: a job's id and result, or id 0 when an engine rings. */
 export const listeners = new Map<number, (result: unknown) => void>();
 
@@ -81,11 +85,33 @@ export function addon(): Addon {
 }
 
 function load(): Addon {
-  const require = createRequire(__filename);
-  const find = require('node-gyp-build') as (root: string) => { open(listener: typeof dispatch): Addon };
-  const opened = find(dirname(require.resolve('opencl-ts/package.json'))).open(dispatch);
+  const opened = findBinary().open(dispatch);
   process.on('exit', () => opened.guardExit());
   return opened;
+}
+
+function findBinary(): Binary {
+  const require = createRequire(__filename);
+  let root: string;
+  try {
+    root = dirname(require.resolve('opencl-ts/package.json'));
+  } catch (cause) {
+    throw new Error(
+      'opencl-ts cannot find its own folder, which holds its native addon. ' +
+        "If a bundler made this file, mark 'opencl-ts' as external and install it beside the bundle.",
+      { cause },
+    );
+  }
+  try {
+    return (require('node-gyp-build') as (root: string) => Binary)(root);
+  } catch (cause) {
+    throw new Error(
+      `opencl-ts has no native addon that loads on ${process.platform}-${process.arch}: ` +
+        `${(cause as Error).message.split('\n')[0]}\n` +
+        `To build one, install a C++17 compiler and Python 3, then run:\n  npm run install --prefix "${root}"`,
+      { cause },
+    );
+  }
 }
 
 function dispatch(id: number, result: unknown): void {

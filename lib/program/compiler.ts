@@ -12,6 +12,7 @@ import {
   CL_PROGRAM_KERNEL_NAMES,
 } from '../spec/program';
 import { STATUS } from '../spec/status';
+import { isPtxSyntaxError, mendPtx, withoutPtxErrors } from './ptx';
 
 const POCL = 'Portable Computing Language';
 
@@ -54,7 +55,7 @@ export class Compiler implements Disposable {
   async fromSource(text: string, flags: readonly string[]): Promise<Compiled> {
     const program = await this.create('clCreateProgramWithSource', [this.context.handle, 1, [text], null]);
     const own = ownFlags(this.context.device.platform.name, text);
-    if (!own) return this.build(program, flags);
+    if (!own) return this.withPtxMended(await this.build(program, flags), flags);
     const compiled = await this.build(program, [...flags, own]);
     const refused = compiled.logs.some(({ log }) => /(unknown|invalid).*caret-diagnostics/i.test(log));
     return compiled.status !== 0 && refused ? this.build(program, flags) : compiled;
@@ -163,6 +164,18 @@ export class Compiler implements Disposable {
     const status = await this.context.engine.attemptLater(name, args, result);
     this.checkWanted();
     return status;
+  }
+
+  /** Builds again from mended PTX where NVIDIA's assembler has refused what its compiler wrote. */
+  private async withPtxMended(compiled: Compiled, flags: readonly string[]): Promise<Compiled> {
+    if (compiled.status === 0 || !compiled.logs.some(({ log }) => isPtxSyntaxError(log))) return compiled;
+    const { program, status } = await this.fromBinaries(
+      (await this.binaries(compiled.program)).map(mendPtx),
+      flags,
+    );
+    if (status !== 0) return compiled;
+    const logs = compiled.logs.map(({ device, log }) => ({ device, log: withoutPtxErrors(log) }));
+    return { program, status, logs };
   }
 
   private check(name: FunctionName, status: number): void {

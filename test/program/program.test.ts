@@ -53,6 +53,16 @@ test('an empty source is a program with no kernels', async () => {
   expect(Object.keys((await shared.context.build('')).kernels)).toEqual([]);
 });
 
+test('a kernel with no parameters runs, and leaves the signatures of the others whole', async () => {
+  const { kernels } = await shared.context.build(
+    'kernel void idle(void) {} kernel void set(global int *x, int value) { *x = value; }',
+  );
+  using x = shared.context.createBuffer('int', 1);
+  kernels.idle.launch([], { global: 1 });
+  kernels.set.launch({ x, value: 7 }, { global: 1 });
+  expect([...(await x.read())]).toEqual([7]);
+});
+
 test('a source past the limit is refused', () =>
   expect(shared.context.build(' '.repeat(2 ** 26 + 1))).rejects.toThrow(/limit of 64 MiB/));
 

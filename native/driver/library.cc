@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <mutex>
 
 #include "driver/invoke.h"
@@ -79,6 +80,19 @@ std::vector<uint64_t> vendorPlatforms(void* module) {
   return platforms;
 }
 
+// As it starts, the Khronos loader splits its list of drivers in the environment's own memory. Child
+// processes would then see only the first driver.
+void startLoader(void* listPlatforms) {
+  static auto* const turns = new std::mutex;
+  std::lock_guard lock(*turns);
+  char* list = std::getenv("OCL_ICD_FILENAMES");
+  if (!list) return;
+  const std::string whole = list;
+  uint32_t count = 0;
+  reinterpret_cast<Status(OCL_CALL*)(uint32_t, void*, uint32_t*)>(listPlatforms)(0, nullptr, &count);
+  if (std::getenv("OCL_ICD_FILENAMES") == list && whole != list) whole.copy(list, whole.size());
+}
+
 }  // namespace
 
 LoadedLibrary loadLibrary(const std::string& path, bool asVendor) {
@@ -88,7 +102,9 @@ LoadedLibrary loadLibrary(const std::string& path, bool asVendor) {
   if (asVendor) {
     loaded.platforms = vendorPlatforms(module);
     if (loaded.platforms.empty()) loaded.error = path + " loads, but offers no OpenCL platform";
-  } else if (!findSymbol(module, "clGetPlatformIDs")) {
+  } else if (void* listPlatforms = findSymbol(module, "clGetPlatformIDs")) {
+    startLoader(listPlatforms);
+  } else {
     loaded.error = path + " loads, but is not an OpenCL library";
   }
   if (!loaded.error.empty()) return loaded;

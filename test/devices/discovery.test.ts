@@ -28,6 +28,14 @@ test('drivers of several vendors are listed, and the best device is not the firs
   expect(report.drivers.map(({ library }) => library)).toEqual([first.library, second.library]);
 });
 
+test("the loader's list of drivers reaches child processes whole", async () => {
+  using first = new ScriptedDriver();
+  using second = new ScriptedDriver();
+  const list = `${first.library}:${second.library}`;
+  const after = '(await Platform.list(), process.env.OCL_ICD_FILENAMES)';
+  expect(await evaluate({ ...first.env, OCL_ICD_FILENAMES: list }, after)).toBe(list);
+});
+
 test('with no driver the list is empty, and the error says what to install', async () => {
   using driver = new ScriptedDriver();
   rmSync(join(driver.folder, 'scripted.icd'));

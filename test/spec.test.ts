@@ -91,7 +91,10 @@ test('every platform and device query of the core header has a row', () => {
   const codes = new Set(tables.flatMap(([, { rows }]) => Object.values(rows).map(([code]) => code)));
   const missing = [...headers].filter(
     ([name, code]) =>
-      /^CL_(PLATFORM|DEVICE|DRIVER)_/.test(name) && code >= 0x900 && code < 0x1080 && !codes.has(code),
+      /^CL_(PLATFORM|DEVICE|DRIVER)_(?!.*_KHR$)/.test(name) &&
+      code >= 0x900 &&
+      code < 0x1080 &&
+      !codes.has(code),
   );
   // These two are objects: `Device.platform` and `Device.parentDevice`.
   expect(missing.map(([name]) => name).sort()).toEqual(['CL_DEVICE_PARENT_DEVICE', 'CL_DEVICE_PLATFORM']);

@@ -54,8 +54,8 @@ struct Row {
 OCL_FUNCTIONS(X)
 #undef X
 
-static_assert(!Row<P, P>::matches<result::None>(cl_api_clFlush{}), "a wrong count must not pass");
-static_assert(!Row<L>::matches<result::None>(cl_api_clFlush{}), "an integer must not pass for a pointer");
-static_assert(!Row<L, P>::matches<result::None>(cl_api_clWaitForEvents{}), "a wrong size must not pass");
+static_assert(!Row<P, P>::matches<result::None>(clFlush), "a wrong count must not pass");
+static_assert(!Row<L>::matches<result::None>(clFlush), "an integer must not pass for a pointer");
+static_assert(!Row<L, P>::matches<result::None>(clWaitForEvents), "a wrong size must not pass");
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace ocl {
 namespace {
 
-// A sleep between polls is a sixteenth of the wait so far, within these bounds.
+// A sleep between polls is a sixty-fourth of the wait so far, within these bounds.
 constexpr Micros kShortestSleep{20};
 constexpr Micros kLongestSleep{1000};
 // With callbacks, polling only makes up for one that is lost.
@@ -79,7 +79,7 @@ void Engine::work() {
       for (Lane* lane : active_) lane->hint(mailbox.waker);
       sleep(kCallbackSleep);
     } else {
-      sleep(std::clamp(waited / 16, kShortestSleep, kLongestSleep));
+      sleep(std::clamp(waited / 64, kShortestSleep, kLongestSleep));
     }
   }
 }

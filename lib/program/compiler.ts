@@ -10,6 +10,7 @@ import {
   CL_PROGRAM_BINARY_SIZES,
   CL_PROGRAM_BUILD_LOG,
   CL_PROGRAM_KERNEL_NAMES,
+  CL_PROGRAM_NUM_KERNELS,
 } from '../spec/program';
 import { STATUS } from '../spec/status';
 import { isPtxSyntaxError, mendPtx, withoutPtxErrors } from './ptx';
@@ -92,12 +93,13 @@ export class Compiler implements Disposable {
   /** Makes every kernel of a built program. */
   async kernels(program: Handle): Promise<Map<string, Handle>> {
     const kernels = new Map<string, Handle>();
-    const args = [program, CL_PROGRAM_KERNEL_NAMES];
-    // This is how Intel's driver answers for a good program that has no kernels.
-    if (this.context.engine.query('clGetProgramInfo', args) === STATUS.CL_INVALID_PROGRAM_EXECUTABLE)
+    const count = this.context.engine.query('clGetProgramInfo', [program, CL_PROGRAM_NUM_KERNELS]);
+    // For a good program with no kernels Intel's driver gives this status, and NVIDIA's crashes if asked for names.
+    if (count === STATUS.CL_INVALID_PROGRAM_EXECUTABLE || (typeof count !== 'number' && !count.some(Boolean)))
       return kernels;
-    const names = textOf(this.query('clGetProgramInfo', args)).split(';');
-    for (const name of names.filter(Boolean))
+    for (const name of textOf(this.query('clGetProgramInfo', [program, CL_PROGRAM_KERNEL_NAMES]))
+      .split(';')
+      .filter(Boolean))
       kernels.set(this.asWritten(name), await this.create('clCreateKernel', [program, name]));
     return kernels;
   }

@@ -5,10 +5,17 @@ export function isPtxSyntaxError(log: string): boolean {
   return /^ptxas .*Parsing error near '}'/m.test(log);
 }
 
-/** Gives each empty list one item. Nothing reads it, since the count of parameters stands apart. */
+const EMPTY_LIST = /^\.metadata \d+ \{\s*"cl_kernel_arg_\w+"\s*\}/gm;
+const NO_PARAMETERS = /^\.metadata \d+ \{\s*"cl_kernel_arg_info",\s*"[^"]*",\s*\.b32 0,[^}]*\}/gm;
+const EMPTY_SECTION = /^\.metadata_section \{\s*\}.*/m;
+
+/** Removes those descriptions. The driver needs none for such a kernel, and allows gaps in their numbers. */
 export function mendPtx(ptx: Uint8Array): Uint8Array {
   const text = Buffer.from(ptx).toString('latin1');
-  return Buffer.from(text.replace(/^(\t"cl_kernel_arg_\w+")(?=\r?\n})/gm, '$1,\n\t""'), 'latin1');
+  return Buffer.from(
+    text.replace(EMPTY_LIST, '').replace(NO_PARAMETERS, '').replace(EMPTY_SECTION, ''),
+    'latin1',
+  );
 }
 
 /** The log of a build that was mended. */

@@ -2,6 +2,7 @@
 
 export const CL_PROGRAM_BINARY_SIZES = 0x1165;
 export const CL_PROGRAM_BINARIES = 0x1166;
+export const CL_PROGRAM_NUM_KERNELS = 0x1167;
 export const CL_PROGRAM_KERNEL_NAMES = 0x1168;
 export const CL_PROGRAM_BUILD_LOG = 0x1183;
 

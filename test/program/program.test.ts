@@ -50,7 +50,8 @@ test.each([
 );
 
 test('an empty source is a program with no kernels', async () => {
-  expect(Object.keys((await shared.context.build('')).kernels)).toEqual([]);
+  const { kernels, info } = await shared.context.build('');
+  expect([Object.keys(kernels), info.kernelNames]).toEqual([[], []]);
 });
 
 test('a kernel with no parameters runs, and leaves the signatures of the others whole', async () => {

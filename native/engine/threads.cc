@@ -73,6 +73,31 @@ void relax() {
 #endif
 }
 
+#ifdef _WIN32
+
+Waker::Handle Waker::makeEvent() { return {CreateEventW(nullptr, FALSE, FALSE, nullptr), CloseHandle}; }
+
+Waker::Handle Waker::makeTimer() {
+  // Windows has precise timers from version 1803 of Windows 10.
+  constexpr DWORD kHighResolution = 2;
+  HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, kHighResolution, TIMER_ALL_ACCESS);
+  return {timer ? timer : CreateWaitableTimerExW(nullptr, nullptr, 0, TIMER_ALL_ACCESS), CloseHandle};
+}
+
+void Waker::wake() { SetEvent(event_.get()); }
+
+void Waker::wait() { WaitForSingleObject(event_.get(), INFINITE); }
+
+void Waker::waitFor(Micros time) {
+  LARGE_INTEGER due;
+  due.QuadPart = -10 * time.count();  // From now, in units of 100 ns.
+  SetWaitableTimer(timer_.get(), &due, 0, nullptr, nullptr, FALSE);
+  HANDLE either[] = {event_.get(), timer_.get()};
+  WaitForMultipleObjects(2, either, FALSE, INFINITE);
+}
+
+#else
+
 void Waker::wake() {
   {
     std::lock_guard lock(mutex_);
@@ -92,6 +117,8 @@ void Waker::waitFor(Micros time) {
   changed_.wait_for(lock, time, [this] { return woken_; });
   woken_ = false;
 }
+
+#endif
 
 DriverUse::DriverUse() { driverUsers++; }
 DriverUse::~DriverUse() { driverUsers--; }

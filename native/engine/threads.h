@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 namespace ocl {
@@ -28,9 +29,16 @@ class Waker {
   void waitFor(Micros time);
 
  private:
+#ifdef _WIN32
+  // A condition variable would time out only on the system's tick, every 15.6 ms.
+  using Handle = std::shared_ptr<void>;
+  static Handle makeEvent(), makeTimer();
+  Handle event_ = makeEvent(), timer_ = makeTimer();
+#else
   std::mutex mutex_;
   std::condition_variable changed_;
   bool woken_ = false;
+#endif
 };
 
 // Held while a thread is inside a driver or has work on a device. `exit` runs a driver's static

@@ -4,7 +4,7 @@ import type { Handle } from '../runtime/call';
 import type { Engine } from '../runtime/engine';
 import { createInfo, type Info } from '../runtime/info';
 import type { Resource } from '../runtime/resource';
-import { CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, QUEUE_INFO } from '../spec/queue';
+import { CL_QUEUE_PROFILING_ENABLE, QUEUE_INFO } from '../spec/queue';
 
 /** The plain `clGetCommandQueueInfo` queries, as properties. Only a queue on the device has a `size`. */
 export type QueueInfo = Info<typeof QUEUE_INFO>;
@@ -39,13 +39,8 @@ export class Channel {
 
   private create(flags: number): Handle {
     const { engine, context, device } = this;
-    return device.platform.atLeast(2, 0)
-      ? engine.create('A new queue', 'clCreateCommandQueueWithProperties', [
-          context,
-          device.id,
-          [CL_QUEUE_PROPERTIES, flags, 0],
-        ])
-      : engine.create('A new queue', 'clCreateCommandQueue', [context, device.id, flags]);
+    // Every driver has this function, whereas an old loader lacks its successor whatever the driver's version.
+    return engine.create('A new queue', 'clCreateCommandQueue', [context, device.id, flags]);
   }
 }
 

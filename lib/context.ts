@@ -3,7 +3,18 @@ import { Device, type DeviceCriteria } from './devices';
 import { checkInteger, checkOptions, DESCRIPTION, describe, wrongType } from './errors/misuse';
 import type { DeviceBuffer } from './memory/buffer';
 import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-buffer';
+import { createImage } from './memory/images/create-image';
+import {
+  type ChannelType,
+  type ImageFormat,
+  type ImageFormatOptions,
+  imageFormats,
+} from './memory/images/format';
+import type { DeviceImage } from './memory/images/image';
+import type { ImageOptions, ImageTypeOf } from './memory/images/options';
+import { Sampler, type SamplerOptions } from './memory/images/sampler';
 import { PinnedArray } from './memory/pinned-array';
+import { Pipe } from './memory/pipe';
 import { MemoryPool, type MemoryUsage } from './memory/pool';
 import { createStaging, type Staging } from './memory/staging';
 import type { LoadedProgram, LoadOptions } from './program/assemble';
@@ -226,6 +237,33 @@ export class Context extends Resource {
     this.checkAlive();
     const layout = layoutOf(type, 'The element type');
     return PinnedArray.create(this, layout, checkedBytes(this, layout, length));
+  }
+
+  /** Makes an image of zeros, of a copy of `data`, or over the memory of `buffer`. */
+  createImage<C extends ChannelType, Options extends object>(
+    options: ImageOptions<C> & Options,
+  ): DeviceImage<ImageTypeOf<Options>, C>;
+  createImage(options: ImageOptions): DeviceImage {
+    this.checkAlive();
+    return createImage(this, options);
+  }
+
+  /** The formats that {@link createImage} accepts for one kind of image; none on a device without images. */
+  imageFormats(options: ImageFormatOptions = {}): ImageFormat[] {
+    this.checkAlive();
+    return imageFormats(this, options);
+  }
+
+  /** Makes the argument for a kernel's `sampler_t`. */
+  createSampler(options: SamplerOptions = {}): Sampler {
+    this.checkAlive();
+    return new Sampler(this, options);
+  }
+
+  /** Makes a pipe with room for `capacity` packets of `type`. */
+  createPipe<const T extends ElementType>(type: T, capacity: number): Pipe<T> {
+    this.checkAlive();
+    return Pipe.create(this, type, capacity);
   }
 
   /** Makes an event that holds commands back until the program completes it. */

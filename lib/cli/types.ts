@@ -94,6 +94,7 @@ function argumentType(variants: readonly Parameter[]): string {
     [...new Set(variants.map((each) => text(each.element!)))].join(' | ');
   if (kind === 'local') return 'number';
   if (kind === 'value') return element ? `cl.Value<${union(fieldType)}>` : 'object';
+  if (kind === 'pipe') return element ? `cl.Pipe<${union(fieldType)}>` : 'cl.Pipe';
   if (kind !== 'pointer')
     return /^(image[123]d(_array|_buffer)?|sampler|queue)_t$/.test(typeName)
       ? `cl.ObjectArguments['${typeName}']`

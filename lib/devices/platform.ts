@@ -64,6 +64,11 @@ export class Platform extends Resource {
     })));
   }
 
+  /** @internal */
+  get isPocl(): boolean {
+    return this.name === 'Portable Computing Language';
+  }
+
   /** Such as `'NVIDIA CUDA'`. */
   get name(): string {
     return this.info.name;

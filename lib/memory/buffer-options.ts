@@ -1,6 +1,7 @@
 import type { CommandOptions } from '../queue/command-queue';
 import type { WaitOptions } from '../queue/event';
 import type { AccessOptions } from './access';
+import type { MapModeOptions } from './mapping';
 
 /** A run of a buffer's elements. */
 export interface ElementRange {
@@ -24,6 +25,9 @@ export interface CopyOptions extends ElementRange, CommandOptions {
 
 /** Options of {@link DeviceBuffer.fill}. */
 export interface FillOptions extends ElementRange, CommandOptions {}
+
+/** Options of {@link DeviceBuffer.map}. */
+export interface MapOptions extends ElementRange, MapModeOptions {}
 
 /** Options of {@link DeviceBuffer.subBuffer}. The limits on access start as the buffer's, and can only narrow. */
 export interface SubBufferOptions extends ElementRange, AccessOptions {}

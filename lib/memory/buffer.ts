@@ -19,12 +19,15 @@ import type {
   CopyOptions,
   ElementRange,
   FillOptions,
+  MapOptions,
   ReadOptions,
   SubBufferOptions,
   WriteOptions,
 } from './buffer-options';
 import { copy } from './copy';
 import { fill } from './fill';
+import { mapBuffer } from './map-buffer';
+import type { Mapping } from './mapping';
 import { MemoryObject } from './memory-object';
 import { copyRect, type CopyRectOptions, readRect, type RectOptions, writeRect } from './rect';
 import { Route } from './route';
@@ -174,6 +177,11 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends MemoryObj
   /** As {@link copyTo}, for a rectangle of elements. */
   copyRectTo(target: DeviceBuffer<T>, options: CopyRectOptions): QueueEvent {
     return copyRect(this, target, options);
+  }
+
+  /** Gives elements as a host array. Until it is unmapped, a command that uses any of them is an error. */
+  map(options: MapOptions = {}): Promise<Mapping<HostArray<T>>> {
+    return mapBuffer(this, options);
   }
 
   /** @internal */

@@ -1,4 +1,5 @@
 import type { Submission } from '../queue/submission';
+import type { Handle } from '../runtime/call';
 import type { Store } from './allocation';
 import { Route } from './route';
 import { writeFromCopy } from './transfer';
@@ -25,8 +26,18 @@ export function fill(
   }
   // Any other element is written once, and then doubled.
   writeFromCopy(submission, store, new Route(false, offset, element.length), element);
-  const memory = store.acquire(submission, 'write');
-  for (let done = element.length; done < bytes; done *= 2) {
+  repeat(submission, store.acquire(submission, 'write'), offset, bytes, element.length);
+}
+
+/** Queues the copies that repeat the `first` bytes from `offset` over `bytes` bytes. */
+export function repeat(
+  submission: Submission,
+  memory: Handle,
+  offset: number,
+  bytes: number,
+  first: number,
+): void {
+  for (let done = first; done < bytes; done *= 2) {
     submission.call(
       LABEL,
       'clEnqueueCopyBuffer',

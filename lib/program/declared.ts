@@ -41,7 +41,8 @@ function parseParameter(text: string, subject: string, structs: readonly StructT
   const opaque = has('pipe') ? 'pipe' : OPAQUE.find(([pattern]) => pattern.test(type))?.[1];
   if (opaque) {
     const readOnly = (opaque === 'image' || opaque === 'pipe') && !has('write_only') && !has('read_write');
-    return { name, typeName: type, kind: opaque, readOnly, element: 'void' };
+    const packet = opaque === 'pipe' ? known(type, { real: undefined, declared: structs }) : undefined;
+    return { name, typeName: type, kind: opaque, readOnly, element: packet ?? 'void' };
   }
   const element = known(type, { real: undefined, declared: structs });
   if (!element || (element === 'void' && star < 0))

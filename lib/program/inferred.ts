@@ -1,7 +1,10 @@
 // From the signatures that the type system reads to the types of a program's kernels.
 import type { DeviceBuffer } from '../memory/buffer';
+import type { DeviceImage } from '../memory/images/image';
+import type { Sampler } from '../memory/images/sampler';
+import type { Pipe } from '../memory/pipe';
 import type { DeviceQueue } from '../queue/device-queue';
-import type { ScalarName, ScalarOf, StructType, Value, VectorName, VectorWidth } from '../types';
+import type { ElementType, ScalarName, ScalarOf, StructType, Value, VectorName, VectorWidth } from '../types';
 import type { Open, Unsure } from '../types/source/scan';
 import type { Declared, Signature, Signatures } from '../types/source/signature';
 import type { Real } from './defines';
@@ -20,13 +23,13 @@ export type AnyPointer = DeviceBuffer | null;
 
 /** What a parameter takes, by the name of its type, when that is an object of OpenCL's. */
 export interface ObjectArguments {
-  image1d_t: object;
-  image1d_array_t: object;
-  image1d_buffer_t: object;
-  image2d_t: object;
-  image2d_array_t: object;
-  image3d_t: object;
-  sampler_t: object;
+  image1d_t: DeviceImage<'1d'>;
+  image1d_array_t: DeviceImage<'1d-array'>;
+  image1d_buffer_t: DeviceImage<'1d-buffer'>;
+  image2d_t: DeviceImage<'2d'>;
+  image2d_array_t: DeviceImage<'2d-array'>;
+  image3d_t: DeviceImage<'3d'>;
+  sampler_t: Sampler;
   queue_t: DeviceQueue;
 }
 
@@ -76,13 +79,17 @@ type Argument<Parameter, Options> =
       ? number
       : Kind extends 'pointer'
         ? Pointer<Element<Type, Options>>
-        : Type extends keyof ObjectArguments
-          ? ObjectArguments[Type]
-          : Kind extends Unsure
-            ? unknown
-            : [Element<Type, Options>] extends [never]
+        : Kind extends 'pipe'
+          ? [Element<Type, Options>] extends [never]
+            ? Pipe
+            : Pipe<Extract<Element<Type, Options>, ElementType>>
+          : Type extends keyof ObjectArguments
+            ? ObjectArguments[Type]
+            : Kind extends Unsure
               ? unknown
-              : Value<Element<Type, Options>>
+              : [Element<Type, Options>] extends [never]
+                ? unknown
+                : Value<Element<Type, Options>>
     : never;
 
 type KernelOf<Parameters, Options> = Parameters extends []

@@ -171,6 +171,9 @@ export class Launcher {
 }
 
 function expected({ kind, typeName, element, layout }: Parameter): string {
+  if (kind === 'image') return `a DeviceImage for the type ${typeName}`;
+  if (kind === 'sampler') return 'a Sampler';
+  if (kind === 'pipe') return `a Pipe<'${layout.name}'>`;
   if (kind !== 'pointer') return `an object for the type ${typeName}`;
   if (element) return `a DeviceBuffer<'${layout.name}'> or null`;
   if (layout.scalar) return 'a DeviceBuffer or null';

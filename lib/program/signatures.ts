@@ -25,6 +25,7 @@ function kindOf(typeName: string, address: number, access: number, qualifier: nu
 /** The type of the value or the pointee, as an expression that the compiler would take. */
 function elementOf(typeName: string, kind: ParameterKind): string {
   if (kind === 'value') return typeName;
+  if (kind === 'pipe') return typeName.replace(/^pipe /, '');
   if (kind !== 'pointer' && kind !== 'local') return 'void';
   if (!typeName.endsWith('*')) return `__typeof__(*(${typeName})0)`;
   const pointee = typeName.slice(0, -1).replace(/\b(__global|__local|__constant|const|volatile)\b/g, '');

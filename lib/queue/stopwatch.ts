@@ -37,6 +37,9 @@ export interface Listener {
 const size = (at: number) => (args: readonly Argument[]) => args[at] as number;
 const volume = (at: number) => (args: readonly Argument[]) =>
   Array.from(args[at] as ArrayLike<number | bigint>, Number).reduce((a, b) => a * b);
+/** A region counts pixels, but the row pitch that follows it is a row's bytes. */
+const imageRows = (args: readonly Argument[]): number =>
+  (volume(3)(args) / (args[3] as number[])[0]!) * size(4)(args);
 
 /** How many bytes a command moves, from its arguments after the queue. */
 const BYTES: { readonly [F in FunctionName]?: (args: readonly Argument[]) => number } = {
@@ -48,9 +51,8 @@ const BYTES: { readonly [F in FunctionName]?: (args: readonly Argument[]) => num
   clEnqueueReadBufferRect: volume(4),
   clEnqueueWriteBufferRect: volume(4),
   clEnqueueCopyBufferRect: volume(4),
-  clEnqueueSVMMemcpy: size(3),
-  clEnqueueSVMMemFill: size(3),
-  clEnqueueSVMMap: size(3),
+  clEnqueueReadImage: imageRows,
+  clEnqueueWriteImage: imageRows,
 };
 
 const stamp = new Out(new Uint8Array(8));

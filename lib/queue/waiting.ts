@@ -19,6 +19,6 @@ export function waitingFor(devices: readonly Device[]): Waiting {
 /** Whether the driver is known to pass every command to threads of its own. PoCL's minimal device runs it in the call. */
 function handsOff({ type, name, platform, info }: Device): boolean {
   if (type !== 'cpu' || !info.hostUnifiedMemory) return false;
-  if (platform.name === 'Portable Computing Language') return /^(pthread|cpu)-(?!minimal)/.test(name);
+  if (platform.isPocl) return /^(pthread|cpu)-(?!minimal)/.test(name);
   return platform.name === 'Intel(R) OpenCL';
 }

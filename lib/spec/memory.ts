@@ -3,7 +3,10 @@ import type { InfoTable } from './info';
 export const CL_MEM_READ_WRITE = 1 << 0;
 export const CL_MEM_WRITE_ONLY = 1 << 1;
 export const CL_MEM_READ_ONLY = 1 << 2;
+export const CL_MEM_USE_HOST_PTR = 1 << 3;
 export const CL_MEM_ALLOC_HOST_PTR = 1 << 4;
+export const CL_MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10;
+export const CL_MEM_SVM_ATOMICS = 1 << 11;
 export const CL_MAP_READ = 1 << 0;
 export const CL_MAP_WRITE = 1 << 1;
 export const CL_MAP_WRITE_INVALIDATE_REGION = 1 << 2;
@@ -52,5 +55,15 @@ export const MEMORY_INFO = {
     offset: [0x1108, 'size'],
     usesSvmPointer: [0x1109, 'bool', '2.0'],
     properties: [0x110a, 'sizes', '3.0'],
+  },
+} as const satisfies InfoTable;
+
+/** The queries of `clGetPipeInfo`. */
+export const PIPE_INFO = {
+  prefix: 'CL_PIPE',
+  rows: {
+    packetSize: [0x1120, 'uint'],
+    maxPackets: [0x1121, 'uint'],
+    properties: [0x1122, 'sizes', '3.0'],
   },
 } as const satisfies InfoTable;

@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
+
 /** Where each element of a box lies in a flat array, in order: the reference for rectangles and images. */
 export function indicesOf(
   [width, height = 1, depth = 1]: readonly number[],
@@ -20,3 +23,13 @@ export function moved(target, to: Uint32Array, source, from: Uint32Array) {
 }
 
 export const counting = (length: number, first = 0) => new Int32Array(length).map((_, i) => first + i);
+
+let info;
+
+/** `test`, or `test.skip` where the device lacks a feature. Jest must know at once, so another process asks. */
+export function testIf(has: (info) => unknown) {
+  const script = `require('opencl-ts').Device.select().then(({ info }) => console.log(JSON.stringify(info)))`;
+  const options = { cwd: resolve(__dirname, '../..'), env: process.env, encoding: 'utf8' as const };
+  info ??= JSON.parse(execFileSync(process.execPath, ['-e', script], options));
+  return has(info) ? test : test.skip;
+}

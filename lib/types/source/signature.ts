@@ -4,7 +4,7 @@ import type { Header, Lost, Macro, Open, Scan, Typedef, Unsure } from './scan';
 import type { Holding, IsLiteral, IsUnion, WithoutAttributes, Words } from './text';
 
 /** A parameter as the source declares it. `Type` has no typedef or macro left that could be resolved. */
-export type Declared<Name = string, Kind = 'value' | 'pointer' | 'local' | Unsure, Type = string> = [
+export type Declared<Name = string, Kind = 'value' | 'pointer' | 'local' | 'pipe' | Unsure, Type = string> = [
   Name,
   Kind,
   Type,
@@ -76,11 +76,13 @@ type Parameter<Text, Facts> =
       ? Declare<Name, PointerKind<Words<Text>>, Type, Facts>
       : Parts extends [...infer Type, infer Name, `[${string}]`]
         ? Declare<Name, PointerKind<Words<Text>>, Type, Facts>
-        : Parts extends ['enum' | 'union' | 'pipe', ...unknown[], infer Name]
-          ? Declare<Name, Unsure, [Unsure], Facts>
-          : Parts extends [...infer Type, infer Name]
-            ? Declare<Name, 'value', Type, Facts>
-            : Unsure
+        : Parts extends ['pipe', ...infer Type, infer Name]
+          ? Declare<Name, 'pipe', Type, Facts>
+          : Parts extends ['enum' | 'union', ...unknown[], infer Name]
+            ? Declare<Name, Unsure, [Unsure], Facts>
+            : Parts extends [...infer Type, infer Name]
+              ? Declare<Name, 'value', Type, Facts>
+              : Unsure
     : never;
 
 type Parameters<Text, Facts, Found extends unknown[] = []> = Text extends `${infer First},${infer Rest}`

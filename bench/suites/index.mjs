@@ -1,5 +1,6 @@
 // The suites, in the order that they run. Each exports `contestants` (see harness/contestants.mjs) and
 // `rows({ kind, quick, maxBytes })` (see harness/run.mjs), where `kind` is 'gpu' or 'cpu'.
+import * as algorithms from './algorithms.mjs';
 import * as calls from './calls.mjs';
 import * as eventLoop from './event-loop.mjs';
 import * as memory from './memory.mjs';
@@ -12,4 +13,5 @@ export const suites = {
   'event-loop': eventLoop,
   memory,
   startup,
+  algorithms,
 };

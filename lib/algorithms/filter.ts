@@ -53,7 +53,7 @@ KERNEL compact(global void *result, ulong room, global const uint *counts, ulong
     // The room runs out only if the input has been changed since it was counted.
     const uint count = min((ulong)tile_scan(runs, 0, shared), sub_sat(room, written));
     EACH(k, ITEMS) {
-      stage[keeps[k] || GROUP == 1 ? runs[k / RUN] : TILE + ME] = elements[k];
+      stage[GROUP == 1 || keeps[k] ? runs[k / RUN] : TILE + ME] = elements[k];
       runs[k / RUN] += keeps[k];
     }
     SYNC();

@@ -46,7 +46,7 @@ export function match(tiling: Tiling): string {
     `uint lanes = ~0u;
   EACH(bit, 8) {
     uint alike;
-    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
                  : "=r"(alike) : "r"(digit & 1u << bit));
     lanes &= alike;
   }

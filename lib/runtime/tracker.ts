@@ -56,6 +56,8 @@ export const leases = new Map<number, Lease>();
 export const tracing: { on: boolean; forgotten?: (lease: Lease) => void } = { on: false };
 const ceiling = { ...FLOOR };
 let liveBytes = 0;
+/** The most that `liveBytes` has been since the last sweep. */
+let peakBytes = 0;
 let reportedBytes = 0;
 let sentinelAlive = false;
 let collectGarbage: (() => void) | undefined;
@@ -86,13 +88,22 @@ function sweep(): void {
   for (const lease of collected) void lease.end();
   ceiling.count = FLOOR.count + leases.size * 2;
   ceiling.bytes = FLOOR.bytes + liveBytes * 2;
+  report(peakBytes);
+  peakBytes = liveBytes;
 }
 
+// A fall is reported only at a sweep. Otherwise a loop that makes and disposes a large buffer would look like
+// growth each time round, and V8 would collect without pause.
 function account(bytes: number): void {
   liveBytes += bytes;
-  if (Math.abs(liveBytes - reportedBytes) < REPORT_STEP) return;
-  const change = liveBytes - reportedBytes;
-  reportedBytes = liveBytes;
+  peakBytes = leases.size > 0 ? Math.max(peakBytes, liveBytes) : 0;
+  if (peakBytes > reportedBytes || leases.size === 0) report(peakBytes);
+}
+
+function report(bytes: number): void {
+  const change = bytes - reportedBytes;
+  if (Math.abs(change) < REPORT_STEP) return;
+  reportedBytes = bytes;
   addon().adjustExternalMemory(change);
 }
 

@@ -19,7 +19,7 @@ export class Scheduler {
   /** The newest barrier, which every later command follows. */
   fence: Point | undefined = undefined;
   private readonly engine: Engine;
-  private readonly told = new WeakSet<Failure>();
+  private readonly failures: SharedFailures = { strands: [], told: new WeakSet() };
 
   constructor(
     first: CommandQueue,
@@ -75,19 +75,6 @@ export class Scheduler {
     }
   }
 
-  /** As `Untold.claim`, but with the failures that any strand has passed, and each only once. */
-  claim(claimant: Lane, ticket: number): Error | undefined {
-    const due = new Untold();
-    for (const { lane } of this.strands) {
-      if (lane.untold.empty) continue;
-      for (const failure of (lane.untold as StrandUntold).take(lane === claimant ? ticket : lane.done)) {
-        if (!this.told.has(failure)) due.add(0, failure);
-        this.told.add(failure);
-      }
-    }
-    return due.claim(0);
-  }
-
   private find(after: readonly Point[], targets: readonly MemoryObject[]): CommandQueue | undefined {
     let best: CommandQueue | undefined;
     for (const strand of this.strands) {
@@ -115,7 +102,7 @@ export class Scheduler {
 
   private add(strand: CommandQueue): CommandQueue {
     strand.lane.awaited = new Map();
-    strand.lane.untold = new StrandUntold(this, strand.lane);
+    strand.lane.untold = new StrandUntold(this.failures, strand.lane);
     this.strands.push(strand);
     return strand;
   }
@@ -131,20 +118,37 @@ function mustFollow(
   return last?.ticket === lane.ticket && targets.some((target) => target.lastUsedBy(last));
 }
 
+/** What the strands of one queue share. The engine holds it, so it must not refer to the queue. */
+interface SharedFailures {
+  readonly strands: StrandUntold[];
+  readonly told: WeakSet<Failure>;
+}
+
 /** A strand's failures, which the next promise on any strand of its queue rejects with. */
 class StrandUntold extends Untold {
   constructor(
-    private readonly scheduler: Scheduler,
+    private readonly shared: SharedFailures,
     private readonly lane: Lane,
   ) {
     super();
+    shared.strands.push(this);
   }
 
+  /** Takes in the failures that any strand has passed, and each only once. */
   override claim(ticket: number): Error | undefined {
-    return this.scheduler.claim(this.lane, ticket);
+    const { strands, told } = this.shared;
+    const due = new Untold();
+    for (const strand of strands) {
+      if (strand.empty) continue;
+      for (const failure of strand.take(strand === this ? ticket : strand.lane.done)) {
+        if (!told.has(failure)) due.add(0, failure);
+        told.add(failure);
+      }
+    }
+    return due.claim(0);
   }
 
-  take(ticket: number): Failure[] {
+  private take(ticket: number): Failure[] {
     const failures = this.upTo(ticket);
     super.claim(ticket);
     return failures;

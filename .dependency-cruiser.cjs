@@ -1,5 +1,5 @@
 // Each layer imports only from the layers before it. Type-only imports are exempt.
-const layers = ['spec', 'errors', 'types', 'runtime', 'devices', 'queue|memory|program|context'];
+const layers = ['spec', 'errors', 'types', 'runtime', 'devices', 'queue|memory|program|context', 'interop'];
 const addOns = 'algorithms|pool|tune|stored';
 const under = (names) => `^lib/(${names})[/.]`;
 

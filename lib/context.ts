@@ -103,11 +103,24 @@ export class Context extends Resource {
     options: ContextOptions = {},
   ): Promise<Context> {
     checkOptions('Context.create()', options, ['memoryBudget']);
-    const { memoryBudget } = options;
+    return Context.open(await resolveDevices(target), options, ({ engine, handle, devices, device }) => {
+      const properties = [CL_CONTEXT_PLATFORM, device.platform.id, 0];
+      const ids = devices.map(({ id }) => id);
+      return engine.callLater('clCreateContext', [properties, ids.length, ids, null, null], handle);
+    });
+  }
+
+  /** @internal `make` gives the context's handle its object. */
+  static async open(
+    devices: readonly Device[],
+    { memoryBudget }: ContextOptions,
+    make: (context: Context) => unknown,
+  ): Promise<Context> {
     if (memoryBudget !== undefined) checkInteger("The option 'memoryBudget'", memoryBudget);
-    const context = new Context(await resolveDevices(target), memoryBudget);
+    const context = new Context(Object.freeze(devices), memoryBudget);
     try {
-      await context.open();
+      await make(context);
+      await context.furnish();
       return context;
     } catch (error) {
       await context[Symbol.asyncDispose]().catch(() => {});
@@ -300,14 +313,8 @@ export class Context extends Resource {
     return `Context on ${this.devices.map(({ name }) => name).join(', ')}${this.disposed ? ' (disposed)' : ''}`;
   }
 
-  private async open(): Promise<void> {
-    const { engine, devices } = this;
-    const properties = [CL_CONTEXT_PLATFORM, this.device.platform.id, 0];
-    await engine.callLater(
-      'clCreateContext',
-      [properties, devices.length, devices.map(({ id }) => id), null, null],
-      this.handle,
-    );
+  private async furnish(): Promise<void> {
+    const { engine } = this;
     Object.assign(this, {
       queue: this.createQueue({ name: 'Default queue' }),
       serviceQueue: this.createQueue({ name: 'Uploads' }),
@@ -321,15 +328,14 @@ async function resolveDevices(target: unknown): Promise<readonly Device[]> {
   const given: readonly unknown[] = Array.isArray(target) ? target : [target];
   if (given.length === 0)
     throw new RangeError('A context needs at least one device, but was given an empty list');
-  if (!given.some((each) => each instanceof Device))
-    return Object.freeze([await Device.select(target as DeviceCriteria)]);
+  if (!given.some((each) => each instanceof Device)) return [await Device.select(target as DeviceCriteria)];
   const devices = given.map((device) => {
     if (!(device instanceof Device)) throw wrongType("Each of a context's devices", 'a Device', device);
     device.checkAlive();
     return device;
   });
   const stranger = devices.find(({ platform }) => platform !== devices[0]!.platform);
-  if (!stranger) return Object.freeze([...new Set(devices)]);
+  if (!stranger) return [...new Set(devices)];
   throw new TypeError(
     `A context's devices must share a platform, but ${describe(devices[0])} and ${describe(stranger)} do not; opencl-ts/pool spans platforms`,
   );

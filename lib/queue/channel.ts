@@ -21,14 +21,23 @@ export class Channel {
   constructor(
     context: Context,
     private readonly device: Device,
+    /** Gives another library's queue. That has no twin, since commands must stay in order with the library's own. */
+    private readonly adopt?: () => Handle,
   ) {
     this.engine = context.engine;
     this.context = context.handle;
   }
 
+  /** Whether another library enqueues here too, so that only the driver knows where the queue ends. */
+  get foreign(): boolean {
+    return this.adopt !== undefined;
+  }
+
   handle(timed: boolean): Handle {
-    let handle = this.handles.get(timed);
-    if (!handle) this.handles.set(timed, (handle = this.create(timed ? CL_QUEUE_PROFILING_ENABLE : 0)));
+    const twin = timed && !this.foreign;
+    let handle = this.handles.get(twin);
+    if (!handle)
+      this.handles.set(twin, (handle = this.adopt?.() ?? this.create(twin ? CL_QUEUE_PROFILING_ENABLE : 0)));
     return handle;
   }
 

@@ -62,18 +62,19 @@ export class CommandQueue extends Resource {
   last: Submission | undefined = undefined;
   /** @internal */
   readonly scheduler: Scheduler | undefined;
-  private readonly channel: Channel;
+  /** @internal */
+  readonly channel: Channel;
   /** The strand that took the newest operation. An in-order queue is its own only strand. */
   private current: CommandQueue = this;
   private queried: QueueInfo | undefined = undefined;
 
-  /** @internal With `strandOf`, this is a further strand of an out-of-order queue, and `shared` is its channel. */
+  /** @internal With `strandOf`, this is a further strand of an out-of-order queue, which only borrows `channel`. */
   constructor(
     /** The context that this queue belongs to. */
     readonly context: Context,
     options: QueueOptions,
     strandOf?: CommandQueue,
-    shared?: Channel,
+    channel?: Channel,
   ) {
     super(strandOf ?? context);
     checkOptions('createQueue()', options, ['device', 'profiling', 'outOfOrder', 'name']);
@@ -89,10 +90,10 @@ export class CommandQueue extends Resource {
 
     const { engine } = context;
     engine.pace(engine.control);
-    this.channel = shared ?? new Channel(context, this.device);
+    this.channel = channel ?? new Channel(context, this.device);
     this.target = this.handle = this.channel.handle(profiling);
     this.lane = engine.openLane();
-    this.own('CommandQueue', 0, closer(this.lane, shared ? undefined : this.channel));
+    this.own('CommandQueue', 0, closer(this.lane, strandOf && channel ? undefined : this.channel));
     this.scheduler = outOfOrder ? new Scheduler(this, (index) => this.openStrand(index)) : undefined;
   }
 
@@ -201,6 +202,7 @@ export class CommandQueue extends Resource {
 
   /** The end of everything queued so far. */
   private end(): Completion {
+    if (this.channel.foreign) return this.gather('marker', {}).completion();
     const tails = this.scheduler?.tails ?? [];
     const lane = tails[0]?.lane ?? this.lane;
     for (const tail of tails) lane.follow(tail);

@@ -73,7 +73,7 @@ export class Submission implements Point {
   /** Sends a record that does nothing, for an operation that has nothing to do or must know when its turn has come. */
   mark(): number {
     if (this.first === 0) this.command = 'marker';
-    if (this.stopwatch) {
+    if (this.stopwatch || this.queue.channel.foreign) {
       const { record } = new Call('clEnqueueMarkerWithWaitList', [this.target]);
       return this.send(record, this.lane.engine.label('A marker'), true);
     }

@@ -11,6 +11,8 @@ export const CL_MAP_READ = 1 << 0;
 export const CL_MAP_WRITE = 1 << 1;
 export const CL_MAP_WRITE_INVALIDATE_REGION = 1 << 2;
 export const CL_MIGRATE_MEM_OBJECT_HOST = 1 << 0;
+export const CL_MEM_CONTEXT = 0x1106;
+export const CL_MEM_ASSOCIATED_MEMOBJECT = 0x1107;
 export const CL_BUFFER_CREATE_TYPE_REGION = 0x1220;
 
 /** The queries of `clGetMemObjectInfo` that give plain values. */

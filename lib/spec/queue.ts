@@ -1,7 +1,10 @@
 import { QUEUE_PROPERTIES } from './device';
 import type { InfoTable } from './info';
 
+export const CL_CONTEXT_DEVICES = 0x1081;
 export const CL_CONTEXT_PLATFORM = 0x1084;
+export const CL_QUEUE_CONTEXT = 0x1090;
+export const CL_QUEUE_DEVICE = 0x1091;
 export const CL_QUEUE_PROPERTIES = 0x1093;
 export const CL_QUEUE_SIZE = 0x1094;
 export const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0;

@@ -1,5 +1,6 @@
 // Disposal and forgetting, for every class of queues, events and programs, on the driver that counts its objects.
 import { Context } from 'opencl-ts';
+import type { Resource } from '../../lib/runtime/resource';
 import { reclaim } from '../../lib/runtime/tracker';
 import { ScriptedDriver } from '../scripted';
 
@@ -7,7 +8,10 @@ const SOURCE = 'kernel void k(int a) {}';
 const devices = [{ maxOnDeviceQueues: 1, deviceEnqueueCapabilities: ['supported', 'replaceableDefault'] }];
 
 /** How to make each kind, how to use it, and what the driver calls its object. */
-const KINDS: Record<string, [(context: Context) => unknown, (object) => unknown, string?]> = {
+const KINDS: Record<
+  string,
+  [(context: Context) => Resource | Promise<Resource>, (object) => unknown, string?]
+> = {
   'an out-of-order queue': [(c) => c.createQueue({ outOfOrder: true }), (queue) => queue.finish(), 'queue'],
   'a device queue': [(c) => c.createDeviceQueue(), (queue) => queue.makeDefault(), 'queue'],
   'a user event': [(c) => c.createUserEvent(), (event) => event.complete()],
@@ -38,7 +42,7 @@ describe.each(Object.entries(KINDS))('%s', (_, [make, use, kind]) => {
   });
 
   test('can be disposed twice, in use or with its context, and is then refused', async () => {
-    const [own, busy, orphan]: any[] = [await make(context), await make(context), await make(context)];
+    const [own, busy, orphan] = [await make(context), await make(context), await make(context)];
     own.dispose();
     own.dispose();
     await expect(async () => use(own)).rejects.toThrow(/that has been disposed/);
@@ -66,7 +70,7 @@ describe.each(Object.entries(KINDS))('%s', (_, [make, use, kind]) => {
     const making = Promise.resolve(make(context));
     context.dispose();
     const outcome = await making.then(
-      (object: any) => object.disposed,
+      (object) => object.disposed,
       (error) => /disposed/.test(error.message),
     );
     expect(outcome).toBe(true);

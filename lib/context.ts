@@ -3,6 +3,7 @@ import { Device, type DeviceCriteria } from './devices';
 import { checkInteger, checkOptions, DESCRIPTION, describe, wrongType } from './errors/misuse';
 import type { DeviceBuffer } from './memory/buffer';
 import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-buffer';
+import { createSvmBuffer, type SvmOptions } from './memory/create-svm';
 import { createImage } from './memory/images/create-image';
 import {
   type ChannelType,
@@ -17,6 +18,7 @@ import { PinnedArray } from './memory/pinned-array';
 import { Pipe } from './memory/pipe';
 import { MemoryPool, type MemoryUsage } from './memory/pool';
 import { createStaging, type Staging } from './memory/staging';
+import type { SvmBuffer } from './memory/svm';
 import type { LoadedProgram, LoadOptions } from './program/assemble';
 import { buildProgram, buildProgramFile } from './program/build';
 import type { Real } from './program/defines';
@@ -243,6 +245,15 @@ export class Context extends Resource {
   createBuffer(first: unknown, second?: unknown, options?: BufferOptions): unknown {
     this.checkAlive();
     return createBuffer(this, first, second, options);
+  }
+
+  /** Makes a buffer in shared virtual memory, of `contents` zeros or from a copy of the array `contents`. */
+  createSvmBuffer<const T extends ElementType>(
+    type: T,
+    contents: number | HostInput<NoInfer<T>>,
+    options: SvmOptions = {},
+  ): Promise<SvmBuffer<T>> {
+    return createSvmBuffer(this, type, contents, options);
   }
 
   /** Allocates a host array that transfers at the full rate of the bus. */

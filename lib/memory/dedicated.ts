@@ -9,6 +9,8 @@ export interface Origin {
   make(): Handle;
   /** Sends the command that sets every byte to zero; left out where the contents are to stay. */
   clear?: ((submission: Submission, handle: Handle) => void) | undefined;
+  /** Gives up whatever `make` took besides the object. */
+  release?(): void;
   /** Whether somebody else allocated the memory, so that it does not count against the budget. */
   foreign?: boolean;
 }
@@ -38,6 +40,7 @@ export class DedicatedAllocation extends Allocation {
   }
 
   protected giveBack(): void {
+    this.origin.release?.();
     this.whenInitialised(() => this.pool.engine.drop(this.made, this.bytes));
   }
 }

@@ -1,7 +1,7 @@
 import type { Context } from '../context';
 import { DESCRIPTION } from '../errors/misuse';
 import type { Submission } from '../queue/submission';
-import type { Handle } from '../runtime/call';
+import type { Address, Handle } from '../runtime/call';
 import { Resource } from '../runtime/resource';
 import type { Parameter } from '../types';
 
@@ -24,6 +24,11 @@ export abstract class DeviceObject extends Resource {
    * Undefined stands for a null pointer. It must not throw: `checkUsable` comes first.
    */
   abstract acquire(submission: Submission, writes: boolean): Handle | undefined;
+
+  /** @internal Where this object lies, if it is in shared virtual memory and so is passed as a pointer. */
+  get svm(): Address | undefined {
+    return undefined;
+  }
 
   /** @internal Whether no command after `submission` uses this object. */
   abstract lastUsedBy(submission: Submission): boolean;

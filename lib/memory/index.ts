@@ -4,6 +4,7 @@ export type { BoxTransferOptions } from './box-transfer';
 export { DeviceBuffer } from './buffer';
 export type * from './buffer-options';
 export type { BufferOptions } from './create-buffer';
+export type { SvmOptions } from './create-svm';
 export type {
   ChannelOrder,
   ChannelScalar,
@@ -22,3 +23,4 @@ export { PinnedArray } from './pinned-array';
 export { Pipe, type PipeInfo } from './pipe';
 export type { MemoryUsage } from './pool';
 export type { CopyRectOptions, Rect, RectOptions } from './rect';
+export { SvmBuffer, SvmPointer } from './svm';

@@ -3,6 +3,7 @@ import type { DeviceBuffer } from '../memory/buffer';
 import type { DeviceImage } from '../memory/images/image';
 import type { Sampler } from '../memory/images/sampler';
 import type { Pipe } from '../memory/pipe';
+import type { SvmPointer } from '../memory/svm';
 import type { DeviceQueue } from '../queue/device-queue';
 import type { ElementType, ScalarName, ScalarOf, StructType, Value, VectorName, VectorWidth } from '../types';
 import type { Open, Unsure } from '../types/source/scan';
@@ -13,13 +14,14 @@ import type { BuildOptions } from './options';
 import type { LooseKernels, Program } from './program';
 
 /** What a pointer to the scalar `S`, or to vectors of it, takes: a buffer of that scalar or its vectors, or null. */
-export type PointerTo<S extends ScalarName> = DeviceBuffer<S | `${S}${VectorWidth}`> | null;
+export type PointerTo<S extends ScalarName> =
+  DeviceBuffer<S | `${S}${VectorWidth}`> | SvmPointer<S | `${S}${VectorWidth}`> | null;
 
 /** What a pointer to the struct `S` takes. */
-export type PointerToStruct<S extends StructType> = DeviceBuffer<S> | null;
+export type PointerToStruct<S extends StructType> = DeviceBuffer<S> | SvmPointer<S> | null;
 
 /** What a pointer takes when only the run-time check knows its element type. */
-export type AnyPointer = DeviceBuffer | null;
+export type AnyPointer = DeviceBuffer | SvmPointer | null;
 
 /** What a parameter takes, by the name of its type, when that is an object of OpenCL's. */
 export interface ObjectArguments {

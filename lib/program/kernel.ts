@@ -3,6 +3,7 @@ import type { Context } from '../context';
 import type { Device } from '../devices';
 import { checkOptions, DESCRIPTION } from '../errors/misuse';
 import { MemoryObject } from '../memory/memory-object';
+import type { SvmBuffer } from '../memory/svm';
 import { type CommandOptions, submitTo } from '../queue/command-queue';
 import type { QueueEvent, WaitOptions } from '../queue/event';
 import type { Submission } from '../queue/submission';
@@ -25,12 +26,15 @@ import type { Program } from './program';
 import type { Range } from './range';
 
 /** Options of {@link Kernel.launch}. */
-export interface LaunchOptions extends Range, CommandOptions {}
+export interface LaunchOptions extends Range, CommandOptions {
+  /** The shared virtual memory that the kernel uses through stored pointers, and not through its arguments. */
+  readonly reaches?: readonly SvmBuffer[];
+}
 
 /** Options of {@link Kernel.run}. */
 export interface RunOptions extends LaunchOptions, WaitOptions {}
 
-const LAUNCH_KEYS = ['global', 'local', 'offset', 'queue', 'waitFor'];
+const LAUNCH_KEYS = ['global', 'local', 'offset', 'queue', 'waitFor', 'reaches'];
 const RUN_KEYS = [...LAUNCH_KEYS, 'signal'];
 
 /**
@@ -84,7 +88,7 @@ export class Kernel<
       checkSignal(signal);
       const values = launcher.gather(args);
       const submission = this.send(launcher, values, options, true);
-      const kept = signal && [...values];
+      const kept = signal && !options.reaches ? [...values] : undefined;
       const hooks = kept && { abandon: () => launcher.unobserved(submission, kept) && submission.withdraw() };
       return submission.completion(hooks).promise(undefined, signal);
     } catch (error) {

@@ -6,6 +6,7 @@ import type { Handle } from '../runtime/call';
 import { ArgumentKind, Fixup, Header, Launch, Op, Record } from '../runtime/record';
 import type { Parameter } from '../types';
 import { LaunchLimits, type Range } from './range';
+import { checkReached, type SvmArgument, withSvm } from './svm-launch';
 
 /** Where one argument goes in the launch record. */
 interface Slot {
@@ -32,6 +33,8 @@ export class Launcher {
   private readonly body: number;
   private readonly label: number;
   private readonly limits: LaunchLimits[];
+  /** The driver's kernel keeps a launch's `reaches`, so each later launch must replace the list. */
+  private hasReached = false;
 
   constructor(
     private readonly context: Context,
@@ -102,11 +105,17 @@ export class Launcher {
   }
 
   /** Checks everything, and only then sends the launch. */
-  send(submission: Submission, values: readonly unknown[], range: Range, watched: boolean): void {
+  send(
+    submission: Submission,
+    values: readonly unknown[],
+    range: Range & { readonly reaches?: unknown },
+    watched: boolean,
+  ): void {
     const { record, slots, view, context } = this;
     const { queue } = submission;
     const limits = this.limits[queue.device === context.device ? 0 : context.devices.indexOf(queue.device)]!;
 
+    const reached = range.reaches === undefined ? undefined : checkReached(context, range.reaches);
     let localBytes = 0;
     for (let index = 0; index < slots.length; index++) {
       const { parameter, subject, word, target } = slots[index]!;
@@ -129,14 +138,21 @@ export class Launcher {
     if (localBytes > limits.localBytes) throw this.tooMuchLocalMemory(localBytes, limits);
     if (limits.encode(record, this.body, range) === 0) return void submission.mark();
 
+    let pointers: SvmArgument[] | undefined;
     for (let index = 0; index < slots.length; index++) {
-      const { parameter, target } = slots[index]!;
+      const { parameter, word, target } = slots[index]!;
       if (target === 0) continue;
-      record.f64[target] =
-        (values[index] as DeviceObject | null)?.acquire(submission, !parameter.readOnly)?.id ?? 0;
+      const value = values[index] as DeviceObject | null;
+      record.f64[target] = value?.acquire(submission, !parameter.readOnly)?.id ?? 0;
+      if (value?.svm) (pointers ??= []).push([word, target, value.svm]);
     }
     record.f64[targetOf(0)] = submission.target.id;
-    submission.send(record, this.label, watched);
+    if (reached?.length) {
+      for (const buffer of reached) buffer.acquire(submission, true);
+      this.hasReached = true;
+    }
+    const list = this.hasReached ? (reached ?? []) : undefined;
+    submission.send(pointers || list ? withSvm(record, pointers, list) : record, this.label, watched);
   }
 
   /** Whether no later command uses what the launch writes, so that skipping it changes nothing for anyone else. */

@@ -277,6 +277,6 @@ test('a kernel refuses the wrong object, kind, access, context or state', async 
   expect(launch({ out: good.image })).toThrow(/must be a DeviceBuffer/);
   const image = context.createImage({ ...flat, access: 'read-only' });
   expect(() => kernels.paint.launch({ image, base: 0 }, { global: 1 })).toThrow(/may write it/);
-  using _mapping = await good.image.map();
+  await good.image.map();
   expect(launch({})).toThrow(/is mapped/);
 });

@@ -119,7 +119,10 @@ test.each(['aborted', 'failed', 'disposed'])('a map that is %s leaves the conten
   const mapping = view.map({ mode: 'overwrite', waitFor: gate, signal: controller.signal });
   if (how === 'aborted') controller.abort(new Error('aborted'));
   else if (how === 'failed') gate.fail(new Error('failed'));
-  else [view.dispose(), gate.complete()];
+  else {
+    view.dispose();
+    gate.complete();
+  }
   await expect(mapping).rejects.toThrow(how);
   expect(await buffer.read()).toEqual(counting(4));
   expect(buffer.info.mapCount).toBe(0);

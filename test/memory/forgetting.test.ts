@@ -1,0 +1,22 @@
+import { runChild } from '../support/child';
+
+test('forgotten images, samplers and mappings are collected, and the process exits with one mapped', async () => {
+  const { code, stdout, stderr } = await runChild(
+    `
+    const context = await cl.Context.create(undefined, { memoryBudget: 2 ** 20 });
+    const svm = context.device.features.svm !== 'absent';
+    for (let i = 0; i < 40; i++) {
+      context.createSampler();
+      context.createImage({ width: 128, height: 128, channelType: 'unormInt8' }).fill([1, 1, 1, 1]);
+      await context.createBuffer('int', 2 ** 14).map();
+      if (svm) await context.createSvmBuffer('int', 2 ** 14);
+      await new Promise(setImmediate);
+    }
+    globalThis.kept = (await context.createBuffer(new Int32Array([7])).map()).array;
+    gc();
+    await new Promise((resume) => setTimeout(resume, 20));
+    console.log(kept[0], context.memory.peak <= 2 ** 20);`,
+    { flags: ['--expose-gc'] },
+  );
+  expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: '7 true', stderr: '' });
+});

@@ -33,7 +33,7 @@ abstract class LargeTransfer implements Task, Hooks {
   protected stopped = false;
   protected host: Uint8Array;
   private populated: number;
-  private error: Error | undefined;
+  private failed = false;
 
   constructor(
     protected readonly submission: Submission,
@@ -61,10 +61,6 @@ abstract class LargeTransfer implements Task, Hooks {
     }
   }
 
-  deliver(): void {
-    if (this.error) throw this.error;
-  }
-
   abandon(): void {
     if (this.stopped) return;
     if (this.span.route.toHost || (this.copied === 0 && this.isLastUse())) {
@@ -72,7 +68,8 @@ abstract class LargeTransfer implements Task, Hooks {
       return this.stop();
     }
     // A buffer must not be left half written, nor later commands without their data. So the write goes on from a copy.
-    this.host = this.host.slice();
+    // An array that has lost its memory has no length, and fails the next step.
+    this.host = this.host.length > 0 ? new Uint8Array(this.host) : new Uint8Array(0);
   }
 
   /** Starts copying when the record `ticket` has finished, with the queue held from then on. */
@@ -86,7 +83,10 @@ abstract class LargeTransfer implements Task, Hooks {
 
   /** Ends the copying and opens the gate. */
   protected stop(error?: Error): void {
-    this.error ??= error;
+    const { lane, ticket } = this.submission;
+    // The queue is told, since the caller may have stopped waiting.
+    if (error && !this.failed) lane.fail(ticket, ticket, error);
+    this.failed ||= error !== undefined;
     this.stopped = true;
     this.engine.pump.stop(this);
     this.gate.close();
@@ -103,9 +103,7 @@ export class MappedTransfer extends LargeTransfer {
     const { submission, mapping } = this;
     const { memory, route } = this.span;
     this.beginAfter(route.map(submission, memory, mapping));
-    const unmap = submission.call(route.label, 'clEnqueueUnmapMemObject', [memory, mapping], true);
-    // If the map fails, there is nothing to unmap.
-    submission.lane.when(unmap - 2, { failed: () => submission.lane.cancel(unmap) });
+    submission.call(route.label, 'clEnqueueUnmapMemObject', [memory, mapping], true);
     return this;
   }
 

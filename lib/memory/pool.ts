@@ -105,7 +105,10 @@ export class MemoryPool {
       capacity,
       null,
     ]);
-    return { handle, capacity, usage, revoked: false, stale: false };
+    const made = { handle, capacity, usage, revoked: false, stale: false };
+    const { control } = this.engine;
+    control.when(control.ticket, { failed: () => (made.revoked = true) });
+    return made;
   }
 
   /** Releases the cached blocks that the budget has no room for beside what is reserved. */

@@ -2,7 +2,7 @@
 import type { MemoryObject } from '../memory/memory-object';
 import { Completion } from '../runtime/completion';
 import type { Engine } from '../runtime/engine';
-import { type Failure, Untold } from '../runtime/failure';
+import { type Due, errorOf, type Failure, Untold } from '../runtime/failure';
 import type { Lane, Point } from '../runtime/lane';
 import type { CommandQueue } from './command-queue';
 
@@ -135,22 +135,18 @@ class StrandUntold extends Untold {
   }
 
   /** Takes in the failures that any strand has passed, and each only once. */
-  override claim(ticket: number): Error | undefined {
+  override claim(ticket: number, own = Infinity): Error | undefined {
     const { strands, told } = this.shared;
-    const due = new Untold();
+    const due: Due[] = [];
     for (const strand of strands) {
       if (strand.empty) continue;
-      for (const failure of strand.take(strand === this ? ticket : strand.lane.done)) {
-        if (!told.has(failure)) due.add(0, failure);
-        told.add(failure);
+      for (const entry of strand === this
+        ? this.take(ticket, own)
+        : strand.take(strand.lane.done, Infinity)) {
+        if (!told.has(entry.failure)) due.push(entry);
+        told.add(entry.failure);
       }
     }
-    return due.claim(0);
-  }
-
-  private take(ticket: number): Failure[] {
-    const failures = this.upTo(ticket);
-    super.claim(ticket);
-    return failures;
+    return errorOf(due);
   }
 }

@@ -22,6 +22,8 @@ export class Submission implements Point {
   /** What the operation's event says that it is. */
   command: CommandName = 'clEnqueueNDRangeKernel';
   private first = 0;
+  /** The last record before anything that was sent for this operation, such as the clearing of its memory. */
+  private readonly before: number;
   /** The driver's queue, which a profiler can change for later operations. */
   readonly target: Handle;
   private readonly history: Failure;
@@ -32,7 +34,7 @@ export class Submission implements Point {
     private readonly dependencies?: Dependencies,
   ) {
     this.lane = queue.lane;
-    this.ticket = this.lane.ticket;
+    this.before = this.ticket = this.lane.ticket;
     this.history = this.lane.history;
     this.target = queue.target;
     this.stopwatch = queue.timed ? new Stopwatch(queue, this, queue.context.profilers) : undefined;
@@ -107,7 +109,7 @@ export class Submission implements Point {
 
   /** Ends an operation that is waited for. Its last record must be watched. */
   completion(hooks?: Hooks): Completion {
-    const completion = new Completion(this.lane, this.ticket, hooks);
+    const completion = new Completion(this.lane, this.ticket, hooks, this.before + 1);
     this.end();
     return completion;
   }
@@ -131,7 +133,21 @@ export class Submission implements Point {
 
   private end(): void {
     this.queue.last = this;
+    if (this.first !== 0 && this.first < this.ticket) this.failAsOne();
     this.dependencies?.guard(this.lane, this.first, this.ticket);
+  }
+
+  /** Has the failure of any record fail the rest, since events and promises watch only the last. */
+  private failAsOne(): void {
+    const { lane, first, ticket: end } = this;
+    let failing = false;
+    const failed = (error: Error, last: number): void => {
+      if (failing || last >= end) return;
+      failing = true;
+      for (let ticket = last + 1; ticket <= end; ticket++) lane.cancel(ticket);
+      lane.fail(last + 1, end, error);
+    };
+    for (let ticket = first; ticket < end; ticket++) lane.when(ticket, { failed });
   }
 
   private begin(): void {

@@ -1,4 +1,5 @@
 import { wrongType } from '../errors/misuse';
+import type { Untold } from './failure';
 import type { Lane, Watcher } from './lane';
 
 /** What an operation does around its end. */
@@ -41,13 +42,16 @@ export class Completion implements Watcher {
   private abandoned = false;
   private error: Error | undefined = undefined;
   private settle: (() => void) | undefined = undefined;
+  private readonly heard: Untold['echo'];
 
-  /** The end of `ticket` must be marked or watched. */
+  /** The end of `ticket` must be marked or watched. The operation's own records are those from `own` on. */
   constructor(
     private readonly lane: Lane,
     private readonly ticket: number,
     private readonly hooks?: Hooks,
+    private readonly own = Infinity,
   ) {
+    this.heard = lane.untold.echo;
     lane.when(ticket, this);
   }
 
@@ -58,7 +62,9 @@ export class Completion implements Watcher {
   reached(): void {
     this.ended = true;
     if (!this.abandoned) {
-      this.error = this.lane.untold.claim(this.ticket) ?? this.error;
+      const { untold } = this.lane;
+      const echoed = untold.echo === this.heard ? undefined : untold.echo!.error;
+      this.error = untold.claim(this.ticket, this.own) ?? this.error ?? echoed;
       try {
         if (!this.error) this.hooks?.deliver?.();
       } catch (error) {

@@ -61,7 +61,6 @@ export class Engine extends Driver {
   private idleWaiters: (() => void)[] = [];
   private lastLane = 0;
   private stalledAt = -1;
-  private retried: string | undefined;
   private lostObject: OpenCLError | undefined;
 
   constructor(library: Library, waiting: Waiting) {
@@ -242,9 +241,8 @@ export class Engine extends Driver {
     labels: number[],
     refused: boolean,
   ): void {
-    const attempt = `${lane.id}:${first}`;
-    if (refused && status === STATUS.CL_MEM_OBJECT_ALLOCATION_FAILURE && this.retried !== attempt) {
-      this.retried = attempt;
+    if (refused && status === STATUS.CL_MEM_OBJECT_ALLOCATION_FAILURE && lane.retried !== first) {
+      lane.retried = first;
       Engine.relievePressure();
       return this.signal(Op.Retry, lane.id, 0);
     }
@@ -257,6 +255,8 @@ export class Engine extends Driver {
             `${subject} ${refused ? 'was refused by the driver' : 'failed on the device'}`,
           );
     if (status !== UNUSABLE_OBJECT) this.lostObject = error;
+    // An object that could not be made is now reported by the command that needs it.
+    else if (lane !== this.control) this.control.untold.claim(Infinity);
     lane.fail(first, last, error);
     this.signal(Op.Skip, lane.id, 0);
   }

@@ -1,6 +1,6 @@
 import { OpenCLError } from '../errors/opencl-error';
 
-/** How many untold failures a lane keeps whole. Those past it are counted. */
+/** How many of the untold failures that a lane has passed it keeps whole. The rest are counted. */
 const KEPT = 8;
 
 /** Commands of one lane that failed together. */
@@ -26,42 +26,66 @@ export class Failure {
   }
 }
 
+/** A failure that a lane's next promise from `ticket` on must reject with. */
+export interface Due {
+  readonly ticket: number;
+  readonly failure: Failure;
+  /** Whether it is that of another lane, which this one followed. */
+  readonly inherited: boolean;
+  /** How many later failures it stands for. */
+  more: number;
+}
+
 /** The failures that a lane's next promise must reject with. */
 export class Untold {
-  private entries: { ticket: number; failure: Failure; more: number }[] = [];
+  /**
+   * The newest failure that a promise was rejected with for want of one of its own. That promise may be a
+   * stranger's, so all that were waiting on the lane then reject too: each sees that this has been replaced.
+   */
+  echo: { readonly error: Error } | undefined = undefined;
+  /** By ticket. */
+  private entries: Due[] = [];
 
   get empty(): boolean {
     return this.entries.length === 0;
   }
 
-  add(ticket: number, failure: Failure): void {
-    if (this.entries.some((entry) => entry.failure === failure)) return;
-    if (this.entries.length < KEPT) this.entries.push({ ticket, failure, more: 0 });
-    else this.entries[KEPT - 1]!.more++;
+  add(ticket: number, failure: Failure, inherited = false): void {
+    const at = this.countUpTo(ticket);
+    const before = this.entries.slice(Math.max(0, at - KEPT), at);
+    if (before.some((entry) => entry.failure === failure)) return;
+    this.entries.splice(at, 0, { ticket, failure, inherited, more: 0 });
   }
 
-  upTo(ticket: number): Failure[] {
-    return this.entries.filter((entry) => entry.ticket <= ticket).map((entry) => entry.failure);
+  /** Passes on the failures up to `ticket`, and an echo newer than `heard`, to a lane that waited for it at `from`. */
+  passOn(ticket: number, heard: Untold['echo'], heir: Untold, from: number): void {
+    for (const { failure } of this.entries.slice(0, Math.min(KEPT, this.countUpTo(ticket))))
+      heir.add(from, failure, true);
+    if (this.echo !== heard)
+      heir.add(from, Object.assign(new Failure(0, -1, this.echo!.error), { told: true }), true);
   }
 
-  /** Removes the failures up to `ticket`, and returns one error that accounts for them all. */
-  claim(ticket: number): Error | undefined {
-    if (this.empty) return undefined;
-    const due = this.entries.filter((entry) => entry.ticket <= ticket).sort((a, b) => a.ticket - b.ticket);
-    this.entries = this.entries.filter((entry) => entry.ticket > ticket);
-    for (const { failure } of due) failure.told = true;
-    const [first, ...later] = new Set(due.map((entry) => entry.failure.error));
-    if (!first || later.length === 0) return first;
-    const lines = [...new Set(later.map((error) => error.message))].map((message) => `\n  Then: ${message}`);
-    const more = due.reduce((sum, entry) => sum + entry.more, 0);
-    if (more > 0) lines.push(`\n  Then: ${more} more`);
-    const combined =
-      first instanceof OpenCLError
-        ? new OpenCLError(first.status, '', { cause: first })
-        : new Error('', { cause: first });
-    combined.message = first.message + lines.join('');
-    combined.stack = `${combined.name}: ${combined.message}`;
-    return combined;
+  /** Bounds what is kept of the failures up to `ticket`, which no promise is waiting between. */
+  condense(ticket: number): void {
+    const surplus = this.countUpTo(ticket) - KEPT;
+    if (surplus <= 0) return;
+    for (const { more } of this.entries.splice(KEPT, surplus)) this.entries[KEPT - 1]!.more += 1 + more;
+  }
+
+  /**
+   * Removes the failures up to `ticket`, and returns one error that accounts for them all.
+   * The records from `own` on are those of the promise that asks.
+   */
+  claim(ticket: number, own = Infinity): Error | undefined {
+    return this.empty ? undefined : errorOf(this.take(ticket, own));
+  }
+
+  /** As `claim`, but returns the failures themselves. */
+  take(ticket: number, own: number): Due[] {
+    const due = this.entries.splice(0, this.countUpTo(ticket));
+    const stray = due.find((entry) => entry.inherited || entry.ticket < own);
+    if (stray) this.echo = { error: stray.failure.error };
+    return due;
   }
 
   /** As `claim` for every ticket, leaving out what another lane's promise has told already. */
@@ -69,4 +93,36 @@ export class Untold {
     this.entries = this.entries.filter((entry) => !entry.failure.told);
     return this.claim(Infinity);
   }
+
+  private countUpTo(ticket: number): number {
+    return countUpTo(this.entries, 0, ticket);
+  }
+}
+
+/** How many of `entries`, which are in the order of their tickets from `low` on, come no later than `ticket`. */
+export function countUpTo(entries: readonly { ticket: number }[], low: number, ticket: number): number {
+  for (let high = entries.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (entries[middle]!.ticket <= ticket) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** One error that accounts for failures which a promise is about to be rejected with. */
+export function errorOf(due: readonly Due[]): Error | undefined {
+  for (const { failure } of due) failure.told = true;
+  const [first, ...later] = new Set(due.map((entry) => entry.failure.error));
+  if (!first || later.length === 0) return first;
+  const shown = later.slice(0, KEPT - 1);
+  const lines = [...new Set(shown.map((error) => error.message))].map((message) => `\n  Then: ${message}`);
+  const more = due.reduce((sum, entry) => sum + entry.more, later.length - shown.length);
+  if (more > 0) lines.push(`\n  Then: ${more} more`);
+  const combined =
+    first instanceof OpenCLError
+      ? new OpenCLError(first.status, '', { cause: first })
+      : new Error('', { cause: first });
+  combined.message = first.message + lines.join('');
+  combined.stack = `${combined.name}: ${combined.message}`;
+  return combined;
 }

@@ -1,15 +1,15 @@
 import type { FunctionName } from '../spec/functions';
 import { type Argument, Call, type Handle } from './call';
 import type { Engine } from './engine';
-import { Failure, Untold } from './failure';
+import { countUpTo, Failure, Untold } from './failure';
 import { Header, Op, type Record, WATCHED } from './record';
 
 /** Hears about one ticket of a lane. Neither method may throw or wait. */
 export interface Watcher {
   /** The lane has passed the ticket, and the driver has let go of the command's memory. Always called. */
   reached?(): void;
-  /** The command has failed or been cancelled. Called first, before any later command is issued. */
-  failed?(error: Error): void;
+  /** The command has failed or been cancelled, with those up to `last`. Called first, before any later command is issued. */
+  failed?(error: Error, last: number): void;
 }
 
 /** A place in a lane: the command with this ticket, and so everything before it. */
@@ -34,6 +34,8 @@ export class Lane {
   /** For an owner that sets this: the last ticket of each lane that this one has been told to wait for. */
   awaited: Map<Lane, number> | undefined = undefined;
   closed = false;
+  /** For the engine: the last ticket that was tried again for lack of memory. */
+  retried = 0;
   /** The last ticket whose end will be reported promptly. */
   private marked = 0;
   /** By ticket, from `nextWatcher` on. */
@@ -91,9 +93,8 @@ export class Lane {
     this.followed.set(other, ticket);
     if (ticket > other.done) this.waitFor(other, ticket);
     const from = this.ticket;
-    other.when(ticket, {
-      reached: () => other.untold.upTo(ticket).forEach((failure) => this.untold.add(from, failure)),
-    });
+    const { echo } = other.untold;
+    other.when(ticket, { reached: () => other.untold.passOn(ticket, echo, this.untold, from) });
   }
 
   /** Calls `watcher` when the ticket fails or is reached, which may be now. */
@@ -111,7 +112,7 @@ export class Lane {
     this.history = this.history.next = failure;
     this.untold.add(first, failure);
     const affected = this.watchers.slice(this.firstWatcherFrom(first), this.firstWatcherFrom(last + 1));
-    for (const { watcher } of affected) watcher.failed?.(error);
+    for (const { watcher } of affected) watcher.failed?.(error, last);
   }
 
   /** Skips a record, unless the driver has it already. */
@@ -134,19 +135,14 @@ export class Lane {
     while (this.nextWatcher < watchers.length && watchers[this.nextWatcher]!.ticket <= ticket) {
       watchers[this.nextWatcher++]!.watcher.reached?.();
     }
+    if (!this.untold.empty) this.untold.condense(ticket);
     if (this.nextWatcher * 2 < watchers.length) return;
     watchers.splice(0, this.nextWatcher);
     this.nextWatcher = 0;
   }
 
   private firstWatcherFrom(ticket: number): number {
-    let [low, high] = [this.nextWatcher, this.watchers.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.watchers[middle]!.ticket < ticket) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countUpTo(this.watchers, this.nextWatcher, ticket - 1);
   }
 }
 

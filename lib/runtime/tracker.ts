@@ -117,7 +117,8 @@ function captureStack(): string {
 }
 
 function exposeCollector(): () => void {
-  if (globalThis.gc) return globalThis.gc as () => void;
+  const { gc } = globalThis;
+  if (gc) return () => gc();
   const require = createRequire(__filename);
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
   const { runInNewContext } = require('node:vm') as typeof import('node:vm');

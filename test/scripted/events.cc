@@ -70,7 +70,13 @@ void advance() {
   for (bool moved = true; moved;) {
     moved = false;
     for (auto& [queue, commands] : queues) {
-      for (; !commands.empty() && tryToFinish(commands.front()); moved = true) commands.pop_front();
+      for (; !commands.empty() && tryToFinish(commands.front()); moved = true) {
+        // A command that has no event can only show its failure through the next one.
+        const Object& event = *commands.front().event;
+        if (event.references == 0 && hasFailed(&event) && commands.size() > 1)
+          commands[1].effects["end"] = event.status;
+        commands.pop_front();
+      }
     }
   }
   for (auto at = queues.begin(); at != queues.end();)

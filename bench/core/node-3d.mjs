@@ -1,47 +1,14 @@
 // @node-3d/opencl, in the shape that the works in work/ call. Argument types are given, which spares it a query,
 // and an awaited operation is a non-blocking enqueue with one event callback.
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
-import { findNode3d } from '../harness/contestants.mjs';
-import { isChosen, serve } from '../harness/worker.mjs';
+import { cl, completion, context, queue } from '../harness/node-3d.mjs';
+import { serve } from '../harness/worker.mjs';
 import { source, works } from './work/index.mjs';
 
-const entry = findNode3d();
-const cl = entry.endsWith('.node')
-  ? createRequire(import.meta.url)(entry)
-  : await import(pathToFileURL(entry));
-
-function devicesOf(platform) {
-  try {
-    return cl.getDeviceIDs(platform, cl.DEVICE_TYPE_ALL);
-  } catch {
-    return []; // It throws for a platform with no device.
-  }
-}
-
-const device = cl
-  .getPlatformIDs()
-  .flatMap(devicesOf)
-  .find((each) =>
-    isChosen(cl.getDeviceInfo(each, cl.DEVICE_NAME), cl.getDeviceInfo(each, cl.DRIVER_VERSION)),
-  );
-const context = cl.createContext(null, [device]);
-const queue = cl.createCommandQueue(context, device);
 const program = cl.createProgramWithSource(context, source);
 cl.buildProgram(program);
 const [add1, add4, add20, addThrough, spin] = ['add1', 'add4', 'add20', 'addThrough', 'spin'].map((name) =>
   cl.createKernel(program, name),
 );
-
-function completion(event) {
-  return new Promise((resolve) => {
-    cl.setEventCallback(event, cl.COMPLETE, () => {
-      cl.releaseEvent(event);
-      resolve();
-    });
-    cl.flush(queue);
-  });
-}
 
 const enqueue = (kernel, n, event) => cl.enqueueNDRangeKernel(queue, kernel, 1, null, [n], null, null, event);
 const enqueueWrite = (buffer, array, event) =>

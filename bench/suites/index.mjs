@@ -4,12 +4,14 @@ import * as algorithms from './algorithms.mjs';
 import * as calls from './calls.mjs';
 import * as eventLoop from './event-loop.mjs';
 import * as memory from './memory.mjs';
+import * as regions from './regions.mjs';
 import * as startup from './startup.mjs';
 import * as transfers from './transfers.mjs';
 
 export const suites = {
   calls,
   transfers,
+  regions,
   'event-loop': eventLoop,
   memory,
   startup,

@@ -110,6 +110,7 @@ export class Mapping<A> extends Resource {
   /** As `dispose()`, but gives the event of the changes reaching the device. Later commands see them anyway. */
   unmap(): QueueEvent {
     this.checkAlive();
+    this.state.watched = true;
     this.dispose();
     if (this.state.event) return this.state.event;
     throw new TypeError(`The memory ${LOST}`);
@@ -131,6 +132,8 @@ class Mapped {
   array: WeakRef<ArrayBuffer> | undefined = undefined;
   /** That of the unmapping. */
   event: QueueEvent | undefined = undefined;
+  /** Whether somebody is likely to wait for `event`. */
+  watched = false;
   private readonly handle = new Handle();
   private readonly empty: boolean;
   /** The length of an array that is a copy of the mapping. */
@@ -192,7 +195,7 @@ class Mapped {
       if (this.empty || this.failed) submission.mark();
       else {
         const memory = store.acquire(submission, hold.shared ? 'read' : 'write');
-        submission.call('Unmapping memory', 'clEnqueueUnmapMemObject', [memory, handle], false);
+        submission.call('Unmapping memory', 'clEnqueueUnmapMemObject', [memory, handle], this.watched);
       }
       if (!this.empty) store.root.lift(hold);
       this.event = submission.event();

@@ -6,6 +6,7 @@ import { OpenCLError } from '../errors/opencl-error';
 import { DeviceObject } from '../memory/device-object';
 import { MemoryObject } from '../memory/memory-object';
 import { pointerOf } from '../memory/object-info';
+import { SvmPointer } from '../memory/svm';
 import { Program } from '../program/program';
 import { type CommandOptions, CommandQueue } from '../queue/command-queue';
 import type { WaitOptions } from '../queue/event';
@@ -105,6 +106,7 @@ function checkLoan(queue: unknown, objects: unknown, use: unknown, options: Nati
   for (const [at, object] of (objects as unknown[]).entries()) {
     const subject = `Object ${at + 1} of withNative()`;
     if (!(object instanceof DeviceObject)) throw wrongType(subject, 'a buffer, an image or the like', object);
+    if (object instanceof SvmPointer) throw wrongType(subject, 'the whole SvmBuffer', object);
     object.checkUsable(queue.context, subject);
   }
   if (typeof use !== 'function') throw wrongType('The callback of withNative()', 'a function', use);

@@ -3,7 +3,9 @@ import type { Context } from '../context';
 import { BuildError } from '../errors/build-error';
 import { missingFeature } from '../errors/missing-feature';
 import { checkOptions, wrongType } from '../errors/misuse';
+import type { OpenCLError } from '../errors/opencl-error';
 import type { Handle } from '../runtime/call';
+import { STATUS } from '../spec/status';
 import { assemble, type LoadOptions, type Plan, planLoad, succeeded, withCompiler } from './assemble';
 import { type Compiled, Compiler } from './compiler';
 import { driverSignature } from './declared';
@@ -166,9 +168,14 @@ async function linkedSignatures(
     if (!member.unit) continue;
     const defined = definedKernels(member.unit.text);
     const own = new Map([...rest].filter(([name]) => defined.has(name)));
-    for (const name of own.keys()) rest.delete(name);
     linker.others = members.filter((other) => other !== member);
-    found.push(...(await readSignatures(linker, member.unit, own)));
+    try {
+      found.push(...(await readSignatures(linker, member.unit, own)));
+      for (const name of own.keys()) rest.delete(name);
+    } catch (error) {
+      // A linker may drop the arguments' names. Those kernels then get the error that asks for signatures.
+      if ((error as OpenCLError).status !== STATUS.CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw error;
+    }
   }
   return [...found, ...[...rest].map((kernel) => driverSignature(linker, kernel, structs))];
 }

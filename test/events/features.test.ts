@@ -143,3 +143,13 @@ test('a missing feature is refused with no call to the driver, and so is a progr
   await expect(context.loadBinary(foreign)).rejects.toThrow(/for another device or driver version/);
   expect(calls()).toBe(before);
 });
+
+test('a linker that forgets the arguments leads to declared signatures', async () => {
+  using driver = new ScriptedDriver({ kernels: { k: 'int a' } });
+  driver.on('clGetKernelArgInfo', { fail: 'CL_KERNEL_ARG_INFO_NOT_AVAILABLE' });
+  await using context = await Context.create(await driver.device());
+  const objects = [await context.compile('kernel void k(int a) {}')];
+  await expect(context.link(objects)).rejects.toThrow(/parameter 1 of kernel 'k'[^]*Declare it/);
+  const { k } = (await context.link(objects, { signatures: { k: 'int a' } })).kernels;
+  expect(k.parameters).toMatchObject([{ name: 'a', typeName: 'int' }]);
+});

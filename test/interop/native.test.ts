@@ -75,6 +75,17 @@ describe('handles out', () => {
     },
   );
 
+  test('shared virtual memory is lent as a buffer, where the device has it', async () => {
+    const { context } = shared;
+    const making = context.createSvmBuffer('int', 2);
+    if (context.device.features.svm === 'absent')
+      return expect(making).rejects.toThrow(/shared virtual memory/);
+    using x = await making;
+    await expect(withNative(context.queue, [x.at(1)], () => {})).rejects.toThrow(/the whole SvmBuffer/);
+    await withNative(context.queue, [ints(8, 9), x], copy);
+    expect([...(await x.read())]).toEqual([8, 9]);
+  });
+
   test('a block that the library retains goes to no other buffer', async () => {
     const { queue } = shared.context;
     const x = ints(5, 6);

@@ -47,7 +47,7 @@ const zig = (target, ...args) =>
 async function compile(target, optimisation) {
   const { sources } = JSON.parse(readFileSync('native/sources.gypi', 'utf8'));
   const flags = [
-    ...[optimisation, '-g0', '-std=c++17', '-fno-exceptions', '-fno-rtti', '-fvisibility=hidden'],
+    ...[optimisation, '-g0', '-std=c++17', '-fno-exceptions', '-fno-rtti', '-fvisibility=hidden', '-fPIC'],
     ...['-Wall', '-Wextra', '-Werror', '-DBUILDING_NODE_EXTENSION', '-Inative'],
     ...['-isystem', addonApi.include_dir, '-isystem', headers.include_dir],
   ];

@@ -24,6 +24,7 @@ export interface LeakReport {
   readonly live: readonly ObjectGroup[];
   /** The objects that garbage collection has had to release so far, the largest group first. */
   readonly forgotten: readonly ObjectGroup[];
+  /** Both lists as tables of text. */
   toString(): string;
 }
 

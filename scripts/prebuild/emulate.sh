@@ -1,0 +1,42 @@
+#!/bin/bash
+# Runs the main job on the prebuilds of other systems, on x64 Debian. Run `npm run prebuilds` first.
+#
+#   scripts/prebuild/emulate.sh [linux-arm64] [win32-x64]
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+. .ci/drivers.sh
+export PREBUILDS_ONLY=1 OPENCL_TS_CACHE=off
+job=test/package/user/main-job.cjs
+
+# Oclgrind is the driver because it compiles without starting a linker, which qemu cannot follow.
+linux-arm64() {
+  local root=$DRIVER_CACHE/arm64
+  need_packages qemu-user mmdebstrap
+  [ -e "$root/usr/bin/node" ] || as_root mmdebstrap --variant=extract --architectures=arm64 --skip=check/qemu \
+    --include=nodejs,oclgrind,ocl-icd-libopencl1 trixie "$root" \
+    'deb http://deb.debian.org/debian '{trixie,bookworm}' main' # Node 20 is in the one, and Oclgrind in the other.
+  as_root ln -sf ../usr/lib/ld-linux-aarch64.so.1 "$root/lib/"
+  OCL_ICD_VENDORS=$(find "$root/usr/lib" -name liboclgrind-rt-icd.so) qemu-aarch64 -L "$root" "$root/usr/bin/node" $job
+}
+
+# Wine's OpenCL.dll passes calls on to this machine's driver. The addon must load whatever the host is called.
+win32-x64() {
+  local prefix=$DRIVER_CACHE/node-win-64 host status=0
+  need_packages wine wine64 pocl-opencl-icd
+  CONDA_SUBDIR=win-64 need_conda node-win-64 nodejs=22
+  cp "$prefix/node.exe" "$prefix/renamed.exe"
+  export WINEPREFIX=$DRIVER_CACHE/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+  wine winecfg -v win10
+  # Node under Wine can write to a file, but not to this system's pipes.
+  for host in node renamed; do
+    wine "$prefix/$host.exe" $job </dev/null >"$prefix/output" 2>&1 || status=$?
+    echo "$host.exe: $(cat "$prefix/output")"
+  done
+  return $status
+}
+
+[ $# != 0 ] || set -- linux-arm64 win32-x64
+for target in "$@"; do
+  echo "=== $target"
+  "$target"
+done

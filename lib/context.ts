@@ -86,12 +86,14 @@ export class Context extends Resource {
     const { library } = this.device.platform;
     const least = (limit: 'globalMemSize' | 'maxMemAllocSize'): number =>
       Math.min(...devices.map(({ info }) => info[limit]));
+    const waiting = waitingFor(devices);
     const limits = {
       budget: memoryBudget ?? least('globalMemSize'),
       largestBlock: least('maxMemAllocSize'),
       exact: library.exclusive,
+      inPlace: waiting.direct,
     };
-    this.engine = new Engine(library, waitingFor(devices));
+    this.engine = new Engine(library, waiting);
     this.pool = new MemoryPool(this.engine, this.handle, limits);
     this.own('Context', 0, closer(this.pool, devices));
   }

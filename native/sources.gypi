@@ -8,6 +8,7 @@
     "engine/engine.cc",
     "engine/lane.cc",
     "engine/mailbox.cc",
+    "engine/parts.cc",
     "engine/scope.cc",
     "engine/threads.cc",
     "binding/addon.cc",

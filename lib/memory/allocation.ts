@@ -117,14 +117,23 @@ export abstract class Allocation extends Store implements Watcher {
     return handle;
   }
 
+  /** The host's own memory behind the driver's object, once that is made, where the devices work on it in place. */
+  get host(): Handle | undefined {
+    return undefined;
+  }
+
+  /** Throws if the memory could not be given its first contents. */
+  checkSound(subject: string): void {
+    const cause = this.fault;
+    if (!cause) return;
+    const status = cause instanceof OpenCLError ? cause.status : STATUS.CL_INVALID_MEM_OBJECT;
+    const message = `${subject} could not be given its first contents\n  ${cause.message}`;
+    throw new OpenCLError(status, message, { cause });
+  }
+
   /** Throws unless a command, or with `sharing` a shared hold, may use the bytes from `start` up to `end`. */
   check(subject: string, start: number, end: number, sharing = false): void {
-    const cause = this.fault;
-    if (cause) {
-      const status = cause instanceof OpenCLError ? cause.status : STATUS.CL_INVALID_MEM_OBJECT;
-      const message = `${subject} could not be given its first contents\n  ${cause.message}`;
-      throw new OpenCLError(status, message, { cause });
-    }
+    this.checkSound(subject);
     for (const hold of this.holds ?? []) {
       if (hold.start < end && start < hold.end && !(sharing && hold.shared)) {
         throw new TypeError(`${subject} ${hold.why}`);
@@ -194,6 +203,10 @@ export function clearBuffer(submission: Submission, handle: Handle, bytes: numbe
 /** The memory of an ordinary buffer. It takes a block from the pool that its first queue need not wait for. */
 export class PooledAllocation extends Allocation {
   private block: Block | undefined = undefined;
+
+  override get host(): Handle | undefined {
+    return this.block?.host;
+  }
 
   override retire(): void {
     this.block!.revoked = true;

@@ -5,6 +5,7 @@ import type { Engine } from '../runtime/engine';
 import { populate } from '../runtime/host-memory';
 import type { Lane } from '../runtime/lane';
 import type { Task } from '../runtime/pump';
+import type { Allocation } from './allocation';
 import type { Arena } from './arena';
 import type { Route } from './route';
 
@@ -95,7 +96,31 @@ abstract class LargeTransfer implements Task, Hooks {
   protected abstract advance(micros: number): boolean;
 }
 
-/** For devices that share host memory: one copy, into or out of a mapping. */
+/** For devices that work on host memory in place: one copy, and no command. */
+export class InPlaceTransfer extends LargeTransfer {
+  private root!: Allocation;
+  private address!: Address;
+
+  send(root: Allocation, address: Address): this {
+    this.root = root;
+    this.address = address;
+    const { submission } = this;
+    this.beginAfter(submission.mark(this.span.route.plainCommand));
+    submission.lane.when(submission.ticket, { reached: this.engine.keep(address.handle) });
+    return this;
+  }
+
+  protected advance(micros: number): boolean {
+    const { address, copied, span } = this;
+    this.root.checkSound('The buffer');
+    const next = new Address(address.handle, address.offset + copied);
+    this.copied += span.route.copy(this.engine, next, this.host, copied, this.bytes - copied, micros);
+    if (this.copied === this.bytes) this.stop();
+    return true;
+  }
+}
+
+/** For other devices that share host memory: one copy, into or out of a mapping. */
 export class MappedTransfer extends LargeTransfer {
   private readonly mapping = new Handle();
 
@@ -139,7 +164,7 @@ export class ChunkedTransfer extends LargeTransfer {
   send(arena: Arena): this {
     this.arena = arena;
     const { submission } = this;
-    this.beginAfter(submission.mark());
+    this.beginAfter(submission.mark(this.span.route.plainCommand));
     // The chunks are sent later, and the buffer or the queue may be disposed before then.
     submission.lane.when(submission.ticket, {
       reached: this.engine.keep(this.span.memory, submission.target),

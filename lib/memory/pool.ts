@@ -3,9 +3,10 @@ import { OpenCLError } from '../errors/opencl-error';
 import type { Usage } from '../queue/usage';
 import type { Handle } from '../runtime/call';
 import { Engine } from '../runtime/engine';
+import { tryAllocateHost } from '../runtime/host-memory';
 import type { Lane } from '../runtime/lane';
 import { Op } from '../runtime/record';
-import { CL_MEM_READ_WRITE } from '../spec/memory';
+import { CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR } from '../spec/memory';
 import { STATUS } from '../spec/status';
 
 /** A context's use of device memory, in bytes. */
@@ -23,6 +24,8 @@ export interface MemoryUsage {
 /** One `cl_mem`, which buffers take turns to use. */
 export interface Block {
   readonly handle: Handle;
+  /** The memory behind it, where that is the host's own. */
+  readonly host: Handle | undefined;
   readonly capacity: number;
   /** That of its newest owner. */
   usage: Usage;
@@ -38,6 +41,8 @@ export interface PoolLimits {
   readonly largestBlock: number;
   /** Blocks of the very size asked for, so that a simulator can see accesses out of bounds. */
   readonly exact: boolean;
+  /** Blocks over host memory that the devices work on in place, so that a transfer needs no driver. */
+  readonly inPlace: boolean;
 }
 
 /** A block that stays cached for one to two of these is released. */
@@ -99,13 +104,14 @@ export class MemoryPool {
       return block;
     }
     this.makeRoom();
+    const host = this.limits.inPlace ? tryAllocateHost(this.engine, capacity) : undefined;
     const handle = this.engine.create('A new buffer', 'clCreateBuffer', [
       this.context,
-      CL_MEM_READ_WRITE,
+      CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
       capacity,
-      null,
+      host ?? null,
     ]);
-    const made = { handle, capacity, usage, revoked: false, stale: false };
+    const made = { handle, host, capacity, usage, revoked: false, stale: false };
     const { control } = this.engine;
     control.when(control.ticket, { failed: () => (made.revoked = true) });
     return made;
@@ -119,8 +125,10 @@ export class MemoryPool {
   /** Caches a block. Commands that use it may still be queued. */
   give(block: Block): void {
     const room = this.limits.budget * CACHE.share - block.capacity;
-    if (block.revoked || room < 0 || this.cachedBlocks >= CACHE.blocks)
+    if (block.revoked || room < 0 || this.cachedBlocks >= CACHE.blocks) {
+      if (block.host) this.engine.dropNow(block.host);
       return this.engine.drop(block.handle, block.capacity);
+    }
     this.shrinkTo(room);
     block.stale = false;
     const blocks = this.free.get(block.capacity);
@@ -168,6 +176,7 @@ export class MemoryPool {
       while (blocks.length > 0 && unwanted(blocks[0]!)) {
         const block = blocks.shift()!;
         this.count(block, -1);
+        if (block.host) this.engine.dropNow(block.host);
         this.engine.dropNow(block.handle);
       }
       if (blocks.length === 0) this.free.delete(capacity);

@@ -5,6 +5,7 @@ import type { Driver } from '../runtime/driver';
 import { copyHost, copyRows } from '../runtime/host-memory';
 import type { FunctionName } from '../spec/functions';
 import { CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION } from '../spec/memory';
+import type { Store } from './allocation';
 import { extentOf, type Grid, offsetOf, packedGrid, positionOf, type Triple, volume } from './box';
 
 /** An enqueue function, and its arguments after the queue. */
@@ -23,9 +24,19 @@ export class Route {
     return this.toHost ? 'Reading a buffer' : 'Writing a buffer';
   }
 
+  /** The command that carries a run of bytes in this direction. */
+  get plainCommand(): FunctionName {
+    return this.toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer';
+  }
+
   /** Whether the host array holds the bytes in order and with no gaps, so that a device can use it as it is. */
   get packed(): boolean {
     return true;
+  }
+
+  /** Where the bytes lie in order in the host's own memory, if they do. */
+  inPlace({ root, start }: Store): Address | undefined {
+    return root.host && new Address(root.host, start + this.offset);
   }
 
   /** How many bytes from `start`, and at most `most`, one command can carry. */
@@ -35,8 +46,7 @@ export class Route {
 
   /** The command that carries a piece between `memory` and packed bytes at `address`. */
   command(memory: Handle, start: number, bytes: number, address: Address): Command {
-    const name = this.toHost ? 'clEnqueueReadBuffer' : 'clEnqueueWriteBuffer';
-    return [name, [memory, false, this.offset + start, bytes, address]];
+    return [this.plainCommand, [memory, false, this.offset + start, bytes, address]];
   }
 
   /** As `copyHost`, between the host array and packed bytes. `address` is that of the byte `start`. */
@@ -84,6 +94,10 @@ export abstract class BoxRoute extends Route {
 
   override get packed(): boolean {
     return this.isPacked(this.inHost);
+  }
+
+  override inPlace(): undefined {
+    return undefined;
   }
 
   /** A piece is a part of a row, some rows of a slice, or some slices. */

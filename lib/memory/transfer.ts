@@ -5,7 +5,7 @@ import { Address } from '../runtime/call';
 import type { Completion } from '../runtime/completion';
 import { allocateHost } from '../runtime/host-memory';
 import type { Store } from './allocation';
-import { ChunkedTransfer, MappedTransfer } from './large-transfer';
+import { ChunkedTransfer, InPlaceTransfer, MappedTransfer } from './large-transfer';
 import { PinnedArray } from './pinned-array';
 import type { Route } from './route';
 
@@ -36,7 +36,8 @@ export function transfer(submission: Submission, request: Transfer): Completion 
     submission.mark();
     return submission.completion();
   }
-  const { small, chunks } = context.staging;
+  const { small, smallLimit, chunks } = context.staging;
+  if (bytes <= smallLimit && copiedNow(submission, request)) return submission.completion();
   const isLastUse = (): boolean => store.usage.endsWith(submission);
 
   // The device cannot be called off a pinned array, so a transfer that may be aborted is staged.
@@ -56,6 +57,9 @@ export function transfer(submission: Submission, request: Transfer): Completion 
   const overwrites = !toHost && request.blocking === true && bytes === store.bytes;
   const memory = store.acquire(submission, toHost ? 'read' : overwrites ? 'overwrite' : 'write');
   const span = { memory, route, host, fresh: request.fresh ?? false };
+  const inPlace = submission.stopwatch ? undefined : route.inPlace(store);
+  if (inPlace)
+    return submission.completion(new InPlaceTransfer(submission, span, isLastUse).send(store.root, inPlace));
   return submission.completion(
     chunks
       ? new ChunkedTransfer(submission, span, isLastUse).send(chunks)
@@ -75,6 +79,20 @@ export function writeFromCopy(submission: Submission, store: Store, route: Route
   if (!staged) return engine.dropNow(address.handle);
   const { small } = context.staging;
   submission.lane.when(submission.ticket, { reached: () => small.give(staged, bytes) });
+}
+
+/** Makes a transfer at once, if the memory is the host's own and nothing comes before it. */
+function copiedNow(submission: Submission, { store, route, host }: Transfer): boolean {
+  const address = route.inPlace(store);
+  if (!address || !submission.certain || submission.markedByDriver) return false;
+  const { lane } = submission;
+  if (lane.done < lane.ticket) lane.engine.poll();
+  if (lane.done < lane.ticket || !store.usage.freeFor(lane) || store.root.guarded) return false;
+  route.copy(lane.engine, address, host, 0, route.bytes);
+  store.acquire(submission, route.toHost ? 'read' : 'write');
+  // The promise settles in a later turn, so that a loop of transfers cannot starve the event loop.
+  submission.mark(route.plainCommand);
+  return true;
 }
 
 function takeSmall({ staging, engine }: Context, bytes: number): Address | undefined {

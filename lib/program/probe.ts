@@ -16,6 +16,9 @@ type Candidate = readonly [spelling: string, element: string, extension?: string
 
 const EXTENSIONS: Readonly<Record<string, string>> = { half: 'cl_khr_fp16', double: 'cl_khr_fp64' };
 
+/** The flag `-w` would silence every later build of the process on NVIDIA. */
+const QUIET = '#pragma clang diagnostic ignored "-Weverything"\n';
+
 function candidatesOf({ structs, text }: Unit): Candidate[] {
   const numeric = Object.keys(SCALARS).flatMap((scalar) =>
     ['', ...VECTOR_WIDTHS].map((width): Candidate => {
@@ -55,8 +58,9 @@ export async function probeTypes(
   if (types.length === 0) return new Map();
   const candidates = candidatesOf(unit);
   const head = `\n#undef float\n#undef double\n${Object.values(EXTENSIONS).map(enable).join('')}`;
-  const text = unit.text + head + types.map((type, index) => probeText(type, index, candidates)).join('');
-  const { program, status, logs } = await compiler.fromSource(text, [...unit.flags, '-w']);
+  const probes = types.map((type, index) => probeText(type, index, candidates)).join('');
+  const flags = unit.flags.filter((flag) => flag !== '-Werror');
+  const { program, status, logs } = await compiler.fromSource(QUIET + unit.text + head + probes, flags);
   if (status !== 0) {
     if (types.length === 1) return new Map([[types[0]!, { element: 'void' }]]);
     // The type that the compiler names is the likeliest to have no size.

@@ -195,8 +195,7 @@ export class CommandQueue extends Resource {
     const tails = this.scheduler?.tails;
     const submission = this.submit(options.waitFor, undefined, tails);
     if (tails) for (const tail of tails) submission.lane.follow(tail);
-    submission.mark();
-    submission.command = command;
+    submission.mark(command);
     return submission;
   }
 

@@ -45,6 +45,11 @@ export class Submission implements Point {
     return this.dependencies === undefined;
   }
 
+  /** Whether even a mark must go to the driver: to be timed, or to come after another library's commands. */
+  get markedByDriver(): boolean {
+    return this.stopwatch !== undefined || this.queue.channel.foreign;
+  }
+
   /** Sends a command. `watched` is for one whose end somebody is about to wait for. */
   send(record: Record, label: number, watched: boolean): number {
     this.begin();
@@ -73,9 +78,9 @@ export class Submission implements Point {
   }
 
   /** Sends a record that does nothing, for an operation that has nothing to do or must know when its turn has come. */
-  mark(): number {
-    if (this.first === 0) this.command = 'marker';
-    if (this.stopwatch || this.queue.channel.foreign) {
+  mark(command: CommandName = 'marker'): number {
+    if (this.first === 0) this.command = command;
+    if (this.markedByDriver) {
       const { record } = new Call('clEnqueueMarkerWithWaitList', [this.target]);
       return this.send(record, this.lane.engine.label('A marker'), true);
     }

@@ -16,7 +16,10 @@ export function waitingFor(devices: readonly Device[]): Waiting {
   };
 }
 
-/** Whether the driver is known to pass every command to threads of its own. PoCL's minimal device runs it in the call. */
+/**
+ * Whether the driver is known to pass every command to threads of its own, which work in place on the host memory
+ * that a buffer is given. PoCL's minimal device runs a command in the call.
+ */
 function handsOff({ type, name, platform, info }: Device): boolean {
   if (type !== 'cpu' || !info.hostUnifiedMemory) return false;
   if (platform.isPocl) return /^(pthread|cpu)-(?!minimal)/.test(name);

@@ -8,10 +8,16 @@ import type { Driver } from './driver';
 /** Longer than any copy takes. */
 const NO_LIMIT = 2 ** 40;
 
-/** Page-aligned memory with unknown contents. */
-export function allocateHost(driver: Driver, bytes: number): Handle {
+/** Page-aligned memory with unknown contents, if the system has it. */
+export function tryAllocateHost(driver: Driver, bytes: number): Handle | undefined {
   const handle = new Handle();
-  if (addon().allocate(driver.scope, handle.id, bytes)) return handle;
+  return addon().allocate(driver.scope, handle.id, bytes) ? handle : undefined;
+}
+
+/** As `tryAllocateHost`, but a refusal throws. */
+export function allocateHost(driver: Driver, bytes: number): Handle {
+  const handle = tryAllocateHost(driver, bytes);
+  if (handle) return handle;
   throw new OpenCLError(STATUS.CL_OUT_OF_HOST_MEMORY, `Could not allocate ${bytes} bytes of host memory`);
 }
 

@@ -63,6 +63,7 @@ export type FunctionName =
   | 'clGetGLContextInfoKHR'
   | 'clSetEventCallback'
   | 'clCreateSubBuffer'
+  | 'clSetMemObjectDestructorCallback'
   | 'clEnqueueReadBufferRect'
   | 'clEnqueueWriteBufferRect'
   | 'clEnqueueCopyBufferRect'

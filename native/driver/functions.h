@@ -118,6 +118,7 @@ struct Returned<Kind::Void> {
   X(74, clGetGLContextInfoKHR, None, P, U, Z, P, P) \
   X(81, clSetEventCallback, None, P, U, P, P) \
   X(82, clCreateSubBuffer, Memory, P, L, U, P, ErrorOut) \
+  X(83, clSetMemObjectDestructorCallback, None, P, P, P) \
   X(86, clEnqueueReadBufferRect, None, P, P, U, P, P, P, Z, Z, Z, Z, P, OCL_EVENTS) \
   X(87, clEnqueueWriteBufferRect, None, P, P, U, P, P, P, Z, Z, Z, Z, P, OCL_EVENTS) \
   X(88, clEnqueueCopyBufferRect, None, P, P, P, P, P, P, Z, Z, Z, Z, OCL_EVENTS) \

@@ -14,6 +14,13 @@ constexpr size_t kSpareBodyWords = 128;
 
 thread_local std::vector<std::unique_ptr<Command>> spares;
 
+// Keeps host memory until the driver destroys the buffer over it, which another library may have retained.
+void lend(void* buffer, const ObjectRef& memory) {
+  void(OCL_CALL * destroyed)(void*, void*) = [](void*, void* loan) { delete static_cast<ObjectRef*>(loan); };
+  auto* loan = new ObjectRef(memory);
+  if (memory->driver.call(Fn::clSetMemObjectDestructorCallback, buffer, destroyed, loan) != 0) delete loan;
+}
+
 }  // namespace
 
 void Recycle::operator()(Command* command) const {
@@ -82,6 +89,9 @@ Status Command::run(bool wantEvent) {
     if (!use.object || use.object->state != Object::State::Ready) return kUnusableObject;
   }
   if (!addressed_) {
+    if (enqueues()) {
+      for (const Use& use : uses_) use.object->touch();
+    }
     for (const Use& use : uses_) body_[use.word] += reinterpret_cast<uint64_t>(use.object->pointer);
     addressed_ = true;
   }
@@ -103,6 +113,12 @@ Status Command::call(void** eventOut) {
   if (made && (status == 0 || fn == Fn::clLinkProgram)) {
     if (!result_) result_ = scope_->add(0);
     for (const Use& use : uses_) result_->parents.push_back(use.object);
+    if (fn == Fn::clCreateSubBuffer) {
+      const auto* region = reinterpret_cast<const uint64_t*>(body_[3]);
+      result_->start = region[0];
+      result_->end = region[0] + region[1];
+    }
+    if (fn == Fn::clCreateBuffer && uses_.back().object->kind == Kind::Host) lend(made, uses_.back().object);
     result_->become(describe(fn).returns, made);
   }
   // An unmap is its mapping's release.

@@ -11,7 +11,8 @@ constexpr std::align_val_t kPage{4096};
 
 std::atomic<uint64_t> releases{0};
 
-void release(const Driver& driver, Kind kind, void* pointer, const std::vector<ObjectRef>& parents) {
+void release(const Driver& driver, Kind kind, void* pointer, const std::vector<ObjectRef>& parents,
+             std::optional<Parts::Place> place) {
   DriverUse use;
   if (!DriverUse::allowed()) return;
   switch (kind) {
@@ -23,6 +24,7 @@ void release(const Driver& driver, Kind kind, void* pointer, const std::vector<O
       break;
     case Kind::Memory:
       releases++;
+      if (place) return parents[0]->parts->release(driver, *place);
       driver.call(Fn::clReleaseMemObject, pointer);
       break;
     case Kind::Sampler:
@@ -60,12 +62,12 @@ void release(const Driver& driver, Kind kind, void* pointer, const std::vector<O
 Object::~Object() {
   if (!pointer || kind == Kind::None) return;
   if (onOwnThread() || kind == Kind::Event) {
-    release(driver, kind, pointer, parents);
+    release(driver, kind, pointer, parents, place);
     return;
   }
   // Any other release can block, so it never runs on the JavaScript thread.
-  spawn([driver = driver, kind = kind, pointer = pointer, parents = std::move(parents)] {
-    release(driver, kind, pointer, parents);
+  spawn([driver = driver, kind = kind, pointer = pointer, parents = std::move(parents), place = place] {
+    release(driver, kind, pointer, parents, place);
   });
 }
 

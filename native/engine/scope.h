@@ -4,10 +4,12 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "driver/invoke.h"
+#include "engine/parts.h"
 
 namespace ocl {
 
@@ -29,12 +31,25 @@ struct Object {
     state = State::Ready;
   }
 
+  // Notes that a command is about to use this object.
+  void touch() {
+    if (end == 0 || place) return;
+    Object& whole = *parents[0];
+    if (!whole.parts) whole.parts = std::make_unique<Parts>();
+    place = whole.parts->add(pointer, start, end);
+  }
+
   const Driver driver;
   std::atomic<State> state{State::Pending};
   Kind kind = Kind::None;
   void* pointer = nullptr;
   // The objects named by the call that made this one, in order.
   std::vector<ObjectRef> parents;
+  // A buffer's sub-buffers, once it has had one.
+  std::unique_ptr<Parts> parts;
+  // A sub-buffer's bytes in its parent, and its place among that parent's parts once a command has used it.
+  size_t start = 0, end = 0;
+  std::optional<Parts::Place> place;
   // A kernel's arguments as last set, and how many memory objects had been released by then.
   std::vector<uint64_t> bound;
   uint64_t boundAt = 0;

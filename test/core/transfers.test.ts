@@ -20,6 +20,22 @@ test.each([1, 63, 4097, MiB / 4 + 1, MiB + 1, 5 * MiB - 3, 70 * MiB + 7])(
   },
 );
 
+test.each(SIZES)('%d bytes go and come back through a queue that times them', async (size) => {
+  using queue = shared.context.createQueue({ profiling: true });
+  using buffer = shared.context.createBuffer('uchar', size);
+  await buffer.write(noise(size), { queue });
+  expect(sameBytes(await buffer.read({ queue }), noise(size))).toBe(true);
+});
+
+test('a loop of small awaited transfers lets the event loop turn', async () => {
+  using buffer = shared.context.createBuffer(new Int32Array(1));
+  await buffer.read();
+  let turned = false;
+  setImmediate(() => (turned = true));
+  for (let i = 0; i < 3; i++) await buffer.write(Int32Array.of(i));
+  expect([turned, ...(await buffer.read())]).toEqual([true, 2]);
+});
+
 test('large transfers keep their place among launches', async () => {
   const length = MiB;
   const range = { global: 1, offset: length - 1 };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { Context, struct } from 'opencl-ts';
+import { ScriptedDriver } from '../scripted';
 import { useContext } from '../support/context';
 
 const shared = useContext();
@@ -121,6 +122,62 @@ test('random commands on views and three queues agree with a typed array', async
   );
 });
 
+test('overlapping views can be made, used and disposed in any order', async () => {
+  const { context, kernels } = shared;
+  const step = fc.tuple(fc.constantFrom('make', 'use', 'use', 'dispose'), fc.nat(7), fc.nat(3), fc.nat(5));
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 40, maxLength: 80 }), async (steps) => {
+      const unit = context.device.info.memBaseAddrAlign / 32;
+      using whole = context.createBuffer('int', 12 * unit);
+      const model = new Int32Array(whole.length);
+      const slots = [];
+      for (const [kind, at, more, slot] of steps) {
+        const [view, offset] = slots[slot] ?? [];
+        if (view && kind === 'use') {
+          await kernels.add.run([view, 1], { global: 1 });
+          model[offset]++;
+          continue;
+        }
+        view?.dispose();
+        slots[slot] = undefined;
+        if (kind === 'dispose') continue;
+        slots[slot] = [whole.subBuffer({ offset: at * unit, length: (more + 1) * unit }), at * unit];
+        // Asking makes the driver's object now, ahead of its first use.
+        expect(slots[slot][0].info.offset).toBe(at * unit * 4);
+      }
+      expect(await whole.read()).toEqual(model);
+      for (const each of slots) each?.[0].dispose();
+    }),
+    { seed: 6, numRuns: 20, endOnFailure: true },
+  );
+});
+
+test('a sub-buffer is released after a newer one that overlaps it, and otherwise at once', async () => {
+  using driver = new ScriptedDriver();
+  await using context = await Context.create(await driver.device());
+  const whole = context.createBuffer('int', 4096);
+  const part = (from: number, units: number) => {
+    const view = whole.subBuffer({ offset: from * whole.alignment, length: units * whole.alignment });
+    view.fill(1);
+    return view;
+  };
+  const [apart, older, twin, newer] = [part(4, 1), part(0, 2), part(1, 2), part(1, 2)];
+  await context.queue.finish();
+  const ids = driver
+    .calls('clEnqueueFillBuffer')
+    .map(({ args }) => args[1])
+    .slice(-4);
+  const releasedAfter = async (view) => {
+    view.dispose();
+    await whole.fill(0).wait();
+    return driver.calls('clReleaseMemObject').map(({ args }) => ids.indexOf(args[0]));
+  };
+  expect(await releasedAfter(older)).toEqual([]);
+  expect(await releasedAfter(apart)).toEqual([0]);
+  expect(await releasedAfter(twin)).toEqual([0, 2]);
+  expect(await releasedAfter(newer)).toEqual([0, 2, 3, 1]);
+});
+
 test('more unfinished parts than are told apart are still ordered', async () => {
   const { context } = shared;
   const unit = context.device.info.memBaseAddrAlign / 32;
@@ -142,7 +199,7 @@ test('access limits hold for kernels and for the host', async () => {
   using to = context.createBuffer('int', 3, { access: 'write-only', hostAccess: 'read-only' });
   kernels.twice.launch({ from, to }, { global: 3 });
   expect([...(await to.read())]).toEqual([0, 2, 4]);
-  expect([from.info.flags, to.info.flags]).toEqual([['readOnly'], ['writeOnly']]);
+  expect([from.info.flags[0], to.info.flags[0]]).toEqual(['readOnly', 'writeOnly']);
   expect(() => kernels.add.launch([from, 1], { global: 3 })).toThrow(/'x'.* read-only.* const/);
   expect(() => kernels.twice.launch([to, to], { global: 3 })).toThrow(/'from'.* write-only/);
   await expect(from.read()).rejects.toThrow(/hostAccess is 'none'/);

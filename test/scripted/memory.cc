@@ -81,6 +81,7 @@ void createSubBuffer(Call& call) {
   const uint32_t alignBits = whole.parent->devices[0]->get<uint32_t>(CL_DEVICE_MEM_BASE_ADDR_ALIGN);
   require(offset * 8 % std::max(alignBits, 8u) == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
   Object& part = create(Type::Memory, whole.parent, whole.info);
+  part.acquired = whole.acquired;
   part.storage = {whole.storage, whole.storage.get() + offset};
   part.info[CL_MEM_SIZE] = pack(part.size = size);
   part.info[CL_MEM_OFFSET] = pack(offset);
@@ -174,6 +175,14 @@ void enqueueMap(Call& call, Object& memory, char* start) {
 void addMemoryHandlers(Handlers& on) {
   on["clCreateBuffer"] = [](Call& call) {
     call.result = &allocate(call.object(0, Type::Context), call[1], call[2], call.pointer(3));
+  };
+  on["clSetMemObjectDestructorCallback"] = [](Call& call) {
+    Object& memory = call.object(0, Type::Memory);
+    auto destroyed = reinterpret_cast<void (*)(uint64_t, uint64_t)>(call[1]);
+    auto notify = [kept = memory.storage, destroyed, id = call[0], data = call[2]](char*) {
+      destroyed(id, data);
+    };
+    memory.storage = std::shared_ptr<char>(memory.storage.get(), notify);
   };
   on["clCreateSubBuffer"] = createSubBuffer;
   on["clCreatePipe"] = [](Call& call) {

@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { addon } from '../lib/runtime/addon';
+import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../lib/spec/image';
 import type { InfoTable } from '../lib/spec/info';
 
 const root = join(__dirname, '..');
@@ -60,6 +61,16 @@ test('every CL_ constant in lib/spec, alone or in a table, has the value in the 
 test("so has each of the scripted driver's", () => {
   const source = read('test/scripted/constants.h') + read('test/scripted/script.ts');
   expectInHeaders([...source.matchAll(/\b(CL_\w+) = (-?\w+);/g)].map(([, name, value]) => [name, value]));
+});
+
+test.each([
+  ['CL_', CHANNEL_ORDERS],
+  ['CL_', CHANNEL_TYPES],
+  ['CL_MEM_OBJECT_IMAGE', IMAGE_TYPES],
+])('so has each name of an image table (%#)', (prefix, table) => {
+  const squashed = new Map([...headers].map(([name, value]) => [squash(name), value]));
+  const rows = Object.entries(table).map(([name, row]) => [name, [row].flat()[0]] as const);
+  expect(rows).toEqual(rows.map(([name]) => [name, squashed.get(squash(prefix + name.replace('-', '')))]));
 });
 
 describe.each(tables)('%s', (_, { prefix, rows }) => {

@@ -141,14 +141,9 @@ struct Returned<Kind::Void> {
   X(125, clGetPipeInfo, None, P, U, Z, P, P) \
   X(126, clSVMAlloc, Svm, P, L, Z, U) \
   X(127, clSVMFree, Void, P, P) \
-  X(129, clEnqueueSVMMemcpy, None, P, U, P, P, Z, OCL_EVENTS) \
-  X(130, clEnqueueSVMMemFill, None, P, P, P, Z, Z, OCL_EVENTS) \
-  X(131, clEnqueueSVMMap, None, P, U, L, P, Z, OCL_EVENTS) \
-  X(132, clEnqueueSVMUnmap, None, P, P, OCL_EVENTS) \
   X(134, clSetKernelArgSVMPointer, None, P, U, P) \
   X(135, clSetKernelExecInfo, None, P, U, Z, P) \
   X(138, clCreateProgramWithIL, Program, P, P, Z, ErrorOut) \
-  X(139, clEnqueueSVMMigrateMem, None, P, U, P, P, L, OCL_EVENTS) \
   X(140, clGetDeviceAndHostTimer, None, P, P, P) \
   X(141, clGetHostTimer, None, P, P) \
   X(142, clGetKernelSubGroupInfo, None, P, P, U, Z, P, Z, P, P) \

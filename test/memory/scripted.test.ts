@@ -59,6 +59,17 @@ test.each([[[900, 700, 1]], [[300, 200, 11]], [[600_000, 2, 1]]])(
   },
 );
 
+test('rectangles and mappings work past 4 GiB', async () => {
+  using driver = driverOf({ globalMemSize: 2 ** 34, maxMemAllocSize: 2 ** 33 });
+  await using context = await Context.create(await driver.device());
+  using buffer = context.createBuffer('int', 2 ** 30 + 8, { uninitialized: true });
+  const rect = { origin: [1, 0], size: [2, 2], rowPitch: 2 ** 30 };
+  await buffer.writeRect(counting(4, 1), rect);
+  expect(await buffer.readRect(rect)).toEqual(counting(4, 1));
+  using mapping = await buffer.map({ offset: 2 ** 30 + 1, length: 2 });
+  expect(mapping.array).toEqual(counting(2, 3));
+});
+
 /** Makes one object of each class, and uses them. */
 async function useAll(context: Context) {
   const image = context.createImage(IMAGE);

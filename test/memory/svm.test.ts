@@ -34,6 +34,7 @@ describe.each([
       expect([...mapping.array]).toEqual([17, 11, 12, 113]);
       mapping.array[1] = 0;
     }
+    x.migrate({ to: 'host' });
     x.copyTo(plain);
     kernels.add.launch([plain, 1], { global: 4 });
     expect([...(await plain.read())]).toEqual([18, 1, 13, 114]);

@@ -113,12 +113,6 @@ void addSvmHandlers(Handlers& on) {
     tally(Type::Svm, Tally::Released);
     tally(Type::Svm, Tally::Live, -1);
   };
-  on["clEnqueueSVMMemcpy"] = [](Call& call) {
-    enqueueBytes(call, call[1], call.pointer(2), call.pointer(3), call[4]);
-  };
-  on["clEnqueueSVMMemFill"] = [](Call& call) { enqueueFill(call, call.pointer(1), call[4]); };
-  on["clEnqueueSVMMap"] = [](Call& call) { enqueue(call, call[1]); };
-  on["clEnqueueSVMUnmap"] = on["clEnqueueSVMMigrateMem"] = [](Call& call) { enqueue(call); };
 }
 
 }  // namespace

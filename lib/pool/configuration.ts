@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import type { Node, ParseError } from 'jsonc-parser';
 import { checkOptions } from '../errors/misuse';
 import { ifMissing, pathOf, refuseNewer, writeWhole } from '../stored/files';
@@ -91,15 +92,17 @@ function parse(path: string, given: string): unknown {
   throw new SyntaxError(`${path}:${lines.length}:${lines.at(-1)!.length + 1}: not valid JSON: ${what}`);
 }
 
-/** Unlike `JSON.parse`, this refuses a repeated key, whose first value would be lost without a word. */
+/** Unlike `JSON.parse`, this refuses a repeated key whose first value would be lost without a word. */
 function valueOf(origin: string, { type, value, children = [] }: Node, path: FieldPath): unknown {
   if (type === 'array') return children.map((child, at) => valueOf(origin, child, [...path, at]));
   if (type !== 'object') return value;
   const fields = new Map<string, unknown>();
   for (const [key, child] of children.map((property) => property.children as [Node, Node])) {
     const inner = [...path, key.value as string];
-    if (fields.has(key.value as string)) throw new TypeError(`${origin}: ${pathText(inner)} is given twice`);
-    fields.set(key.value as string, valueOf(origin, child, inner));
+    const [name, given] = [key.value as string, valueOf(origin, child, inner)];
+    if (fields.has(name) && !isDeepStrictEqual(fields.get(name), given))
+      throw new TypeError(`${origin}: ${pathText(inner)} is given twice, with different values`);
+    fields.set(name, given);
   }
   return Object.fromEntries(fields);
 }

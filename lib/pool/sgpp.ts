@@ -14,6 +14,8 @@ const IGNORED = [
 ];
 const OPTIMIZATION = ['ENABLE_OPTIMIZATIONS', 'OPTIMIZATION_FLAGS'];
 const TOP_LEVEL = ['PLATFORMS', 'INTERNAL_PRECISION', ...OPTIMIZATION];
+/** SG++ saves these beside PLATFORMS too, and then does not read them. */
+const SINGLE_PLATFORM = ['PLATFORM', 'DEVICE_TYPE', 'LOCAL_SIZE'];
 
 /** A value in the file that knows its own path. SG++ reads a number or a boolean with or without quotes. */
 class Field {
@@ -104,7 +106,8 @@ export function isSgpp(content: unknown): boolean {
 }
 
 export function fromSgpp(origin: string, content: unknown): Configuration {
-  const file = new Field(origin, content).only(TOP_LEVEL);
+  const file = new Field(origin, content);
+  file.only(file.get('PLATFORMS') ? [...TOP_LEVEL, ...SINGLE_PLATFORM] : TOP_LEVEL);
   const flags = flagsOf(file);
   const devices = file
     .get('PLATFORMS')

@@ -28,6 +28,7 @@ describe('reading', () => {
   test.each([
     ['as it is', SGPP],
     ['with its values quoted', SGPP.replace(/: (\w+)/g, ': "$1"')],
+    ['with a line repeated', SGPP.replace('"COUNT": 2,', '$& $&')],
     ['with words unquoted', SGPP.replace(/"(float|register)"/g, '$1')],
   ])("a file of SG++'s %s", async (_, text) => {
     const common = { platform: 'NVIDIA CUDA', exact: true, flags: ['-cl-mad-enable', '-cl-no-signed-zeros'] };

@@ -32,6 +32,9 @@ interface Pending {
 /** A child's device: the one at a PoCL-Remote address, or the one at a position in `Device.list()`. */
 export type Whereabouts = string | number;
 
+/** Milliseconds that a child spends at most on releasing its device's objects. */
+export const RELEASE_TIME = 1000;
+
 export class ChildLink implements Link {
   private readonly child;
   private readonly pending = new Map<number, Pending>();
@@ -83,11 +86,16 @@ export class ChildLink implements Link {
     });
   }
 
-  /** The driver's resources go with the process. */
-  close(): Promise<void> {
-    this.fail(new Error('Its process was ended'));
-    this.child.ref();
-    return this.exited;
+  async close(abandon: boolean): Promise<void> {
+    const { child } = this;
+    child.send('leave', () => {});
+    const timer = setTimeout(
+      () => this.fail(new Error('Its process was ended')),
+      abandon ? 0 : 2 * RELEASE_TIME,
+    );
+    child.ref();
+    await this.exited;
+    clearTimeout(timer);
   }
 
   private receive({ id, result, error, progress }: Reply): void {

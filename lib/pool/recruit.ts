@@ -36,7 +36,7 @@ async function openChild(where: Whereabouts, timeout: number): Promise<Required<
     const facts = await Promise.race([link.open(), late]);
     return { link, facts: typeof where === 'string' ? { ...facts, remote: where } : facts };
   } catch (error) {
-    await link.close();
+    await link.close(true);
     throw error;
   } finally {
     cancel();
@@ -92,7 +92,7 @@ export async function recruit(wanted: Recruitment): Promise<Member[]> {
     ? assign([...entries, ...further], candidates, (message) => problems.push(new Error(message)))
     : distinct(candidates).map((each): [Candidate, DeviceEntry] => [each, {}]);
   await Promise.all(
-    remote.flat().flatMap((each) => (chosen.some(([one]) => one === each) ? [] : each.link.close())),
+    remote.flat().flatMap((each) => (chosen.some(([one]) => one === each) ? [] : each.link.close(false))),
   );
 
   const open = async ({ device, link, facts }: Candidate, entry: DeviceEntry): Promise<Member> => {

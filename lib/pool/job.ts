@@ -43,7 +43,7 @@ export interface ChunkResult<Index extends number | bigint, Args> extends Pick<
 
 /** What a job searches on each device. What the configuration fixes for a device is left out of its search. */
 export interface JobTuning extends Omit<SearchOptions, 'local' | 'onProgress'> {
-  /** Work-group sizes to try. By default the job's `local`, or if it has none, the powers of two. */
+  /** Work-group sizes to try. By default the powers of two, unless the job has a `local` or the kernel uses its work-group. */
   readonly local?: readonly number[];
   /** Called after each variant. */
   readonly onProgress?: (progress: TuneProgress, device: PoolDevice) => void;

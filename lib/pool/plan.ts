@@ -2,7 +2,8 @@
 import type { BuildOptions } from 'opencl-ts';
 import type { Defines } from 'opencl-ts/tune';
 import { outOfRange, unknownName } from '../errors/misuse';
-import { candidatesOf, powersOfTwo, sizeOf } from '../tune/space';
+import { codeOf, textOf } from '../tune/source';
+import { candidatesOf, groupQueryIn, powersOfTwo, sizeOf } from '../tune/space';
 import { type Arguments, toArguments } from './arguments';
 import type { Chunk, IndexRange, Job } from './job';
 import type { Member } from './member';
@@ -135,7 +136,8 @@ export class Plan {
     const defines = Object.fromEntries(
       Object.entries(lists).filter(([name]) => !Object.hasOwn(settled, name)),
     );
-    const free = task.local === undefined && !this.facts.requiredGroup;
+    const usesGroups = this.facts.requiredGroup || groupQueryIn(codeOf(await textOf(program.source)));
+    const free = task.local === undefined && !usesGroups;
     let locals: readonly (number | string)[] = listed ?? (free ? powersOfTwo(1, 1024).flat() : []);
     locals = [...new Set([this.local, ...(fixed.local ? [] : locals)])];
     if (typeof task.local === 'string') {

@@ -48,7 +48,7 @@ const FINAL = { entries: 5, rounds: 15, within: 1.3 };
 
 const timeOf = (entry: Entry | undefined): number => entry?.trial.milliseconds ?? Infinity;
 
-/** Resolves to the winner's place among the trials, or rejects with the first variant's error if none ran. */
+/** Resolves to the winner and all trials, or rejects with the first variant's error if none ran. */
 export async function search(job: Search): Promise<{ winner: Trial; launch: Launch; trials: Trial[] }> {
   const { candidates, budget } = job;
   const start = performance.now();
@@ -57,8 +57,7 @@ export async function search(job: Search): Promise<{ winner: Trial; launch: Laun
   const entries: Entry[] = [];
   const errors: unknown[] = [];
   let best: Entry | undefined;
-  // The last list holds the local sizes, which need no further build.
-  let sweeping = candidates[0]!.place.length - 1;
+  let sweeping = 0;
 
   do {
     const candidate = best ? nearest(untried, best, sweeping) : (untried.values().next().value as Candidate);
@@ -95,7 +94,7 @@ function nearest(untried: Iterable<Candidate>, best: Candidate, sweeping: number
     let [changed, steps, turn] = [0, 0, 0];
     for (let list = 0; list < lists; list++) {
       const step = Math.abs(candidate.place[list]! - best.place[list]!);
-      if (step > 0) [changed, steps, turn] = [changed + 1, steps + step, (sweeping - list + lists) % lists];
+      if (step > 0) [changed, steps, turn] = [changed + 1, steps + step, (list - sweeping + lists) % lists];
     }
     const cost = changed * 1e9 + (changed === 1 ? turn * 1e6 : 0) + steps;
     if (cost < least) [found, least] = [candidate, cost];

@@ -61,9 +61,13 @@ export function powersOfTwo(dimensions: number, limit: number): number[][] {
   return shapes.filter((shape) => items(shape) >= 8 && items(shape) <= Math.min(limit, 1024));
 }
 
+/** A function that the code calls and whose result depends on the local size, if there is one. */
+export const groupQueryIn = (code: string): string | undefined =>
+  /\b(get_group_id|get_num_groups|get_local_id|get_local_linear_id)\b/.exec(code)?.[0];
+
 /** The local sizes that are safe to try unasked. */
 export function defaultLocals(code: string, dimensions: number, device: Device): (number[] | undefined)[] {
-  const [use] = /\b(get_group_id|get_num_groups|get_local_id|get_local_linear_id)\b/.exec(code) ?? [];
+  const use = groupQueryIn(code);
   if (!use) return [undefined, ...powersOfTwo(dimensions, device.info.maxWorkGroupSize)];
   throw new TypeError(
     `The source calls ${use}(), so a work-group of another size could write out of bounds. List the sizes that it allows in the option 'local'.`,

@@ -4,9 +4,11 @@ import * as algorithms from './algorithms.mjs';
 import * as calls from './calls.mjs';
 import * as eventLoop from './event-loop.mjs';
 import * as memory from './memory.mjs';
+import * as pool from './pool.mjs';
 import * as regions from './regions.mjs';
 import * as startup from './startup.mjs';
 import * as transfers from './transfers.mjs';
+import * as tune from './tune.mjs';
 
 export const suites = {
   calls,
@@ -16,4 +18,6 @@ export const suites = {
   memory,
   startup,
   algorithms,
+  pool,
+  tune,
 };

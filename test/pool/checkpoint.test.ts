@@ -41,7 +41,7 @@ test('an aborted job resumes on other devices, and its file is then removed', as
 test('map resumes too, after its arguments threw', async () => {
   using folder = folderOf();
   const job = { range: 2 ** 15, checkpoint: folder.path('job') };
-  const failing = (chunk) => (chunk.start > 2 ** 12 ? undefined : hashArgs(chunk));
+  const failing = (chunk) => (chunk.start > 500 ? undefined : hashArgs(chunk));
   await expect(shared.program.map('hash', { ...job, args: failing })).rejects.toThrow(/result of 'args'/);
   expect(existsSync(job.checkpoint)).toBe(true);
   expect(await shared.program.map('hash', { ...job, args: hashArgs })).toEqual({ out: hashes(0, 2 ** 15) });

@@ -7,7 +7,7 @@ import { ROOT, runNode } from '../devices/child';
 import { folderOf } from '../program/folder';
 import { ScriptedDriver } from '../scripted';
 import nvidia from '../scripted/platforms/nvidia.json';
-import { BUILD, openPool, SOURCE } from './support';
+import { BUILD, openPool, SMALL_CHUNKS, SOURCE } from './support';
 
 const fixture = (name) => readFileSync(join(__dirname, 'fixtures', name), 'utf8');
 const [OURS, SGPP] = [fixture('version-1.json'), fixture('sgpp.cfg')];
@@ -147,7 +147,9 @@ test("each device runs with its own entry's settings", async () => {
   await using opened = await openPool({ configuration: { version: 1, devices } });
   const program = await opened.pool.build(SOURCE, BUILD);
   const seen = await program.reduce('sizes', {
-    range: 512,
+    range: 2 ** 50,
+    ...SMALL_CHUNKS,
+    until: (seen) => seen.every(({ size }) => size > 0),
     local: 8,
     workPerItem: 2,
     args: ({ count }) => ({ count, out: output('uint', count) }),

@@ -3,7 +3,7 @@ import childProcess from 'node:child_process';
 import { Device } from 'opencl-ts';
 import { output } from 'opencl-ts/pool';
 import { ScriptedDriver } from '../scripted';
-import { BUILD, hashArgs, hashes, openPool, Pair, SMALL_CHUNKS, SOURCE } from './support';
+import { BUILD, hashArgs, hashes, hashThrough, hashUntil, openPool, Pair, SOURCE } from './support';
 
 const script = { kernels: { hash: 'ulong start, global uint *out' } };
 const JOB = { range: 4096, args: hashArgs };
@@ -19,7 +19,7 @@ test.each([
   {
     await using opened = await openPool({ devices: [await driver.device(), await Device.select()] });
     const program = await opened.pool.build(SOURCE, BUILD);
-    expect(await program.map('hash', JOB)).toEqual({ out: hashes(0, 4096) });
+    await hashUntil(program, () => opened.warnings.length > 0);
     expect(opened.warnings).toEqual([expect.stringMatching(warning)]);
   }
   expect([driver.leaks(), driver.misuse()]).toEqual([{}, []]);
@@ -62,17 +62,11 @@ test('isolated devices take structs and report mistakes, and a crash in mid-job 
   );
 
   const children = fork.mock.results.map(({ value }) => value);
-  const out = await program.reduce('hash', {
-    range: 2 ** 14,
-    args: hashArgs,
-    ...SMALL_CHUNKS,
-    initial: [],
-    async reduce(all, { start, outputs }) {
-      if (start === 0) await new Promise((closed) => children[0].on('close', closed).kill('SIGKILL'));
-      return all.concat([...outputs.out]);
-    },
-  });
-  expect(Uint32Array.from(out)).toEqual(hashes(0, 2 ** 14));
+  await hashThrough(
+    program,
+    () => children[0].kill('SIGKILL'),
+    () => warnings.length > 0,
+  );
   expect(warnings).toEqual([expect.stringMatching(/process ended with SIGKILL/)]);
   await pool[Symbol.asyncDispose]();
   expect(children.map(({ signalCode }) => signalCode)).toEqual(['SIGKILL', 'SIGKILL']);

@@ -1,7 +1,7 @@
 import { Device } from 'opencl-ts';
 import { DevicePool, output } from 'opencl-ts/pool';
 import { runChild } from '../support/child';
-import { BUILD, hashArgs, hashes, openPool, Pair, SMALL_CHUNKS, SOURCE, usePool } from './support';
+import { BUILD, hashArgs, hashes, hashUntil, openPool, Pair, SMALL_CHUNKS, SOURCE, usePool } from './support';
 
 const shared = usePool();
 const ENDLESS = {
@@ -56,26 +56,26 @@ describe('map', () => {
 });
 
 describe('reduce', () => {
-  test('sees each index once and in order, from both devices, in multiples of the step', async () => {
-    const [devices, reports] = [new Set(), []];
+  test('sees each index once and in order, in multiples of the step', async () => {
+    const reports = [];
     const end = await shared.program.reduce('hash', {
       range: [7, 7 + 384 * 20],
       args: hashArgs,
       step: 3,
       initial: 7,
-      async reduce(next, { start, count, outputs, device }) {
+      async reduce(next, { start, count, outputs }) {
         expect([start, count % 3, outputs.out]).toEqual([next, 0, hashes(start, count)]);
-        devices.add(device);
         return next + count;
       },
       onProgress: (progress) => reports.push(progress),
     });
     expect(end).toBe(7 + 7680);
-    expect(devices).toEqual(new Set(shared.pool.devices));
     const last = reports.at(-1);
     expect(last).toMatchObject({ done: 7680, total: 7680, fraction: 1, secondsLeft: 0 });
     expect(last.devices[0].done + last.devices[1].done).toBe(7680);
   });
+
+  test('uses both devices', () => hashUntil(shared.program, (workers) => workers.size === 2));
 
   test('stops early', async () => {
     const done = await shared.program.reduce('hash', { ...ENDLESS, until: (n) => n >= 1000 });

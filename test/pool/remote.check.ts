@@ -4,7 +4,7 @@ import { networkInterfaces } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { output } from 'opencl-ts/pool';
 import { runChild } from '../support/child';
-import { BUILD, hashArgs, hashes, openPool, SOURCE } from './support';
+import { BUILD, hashThrough, openPool, SOURCE } from './support';
 
 let lastPort = 11_000;
 
@@ -23,29 +23,6 @@ async function startServer() {
     kill: (signal) => server.kill(signal),
     [Symbol.dispose]: () => server.kill('SIGKILL'),
   };
-}
-
-/** Checks every chunk of an endless job. `fault` comes once all devices have worked, and the job goes on until `over`. */
-async function runThrough(pool, fault, over) {
-  const program = await pool.build(SOURCE, BUILD);
-  const workers = new Set();
-  let since = 0;
-  await program.reduce('hash', {
-    range: 2 ** 50,
-    args: hashArgs,
-    launchTime: 0.01,
-    initial: 0,
-    reduce(next, { start, count, outputs, device }) {
-      expect(start).toBe(next);
-      expect([outputs.out[0], outputs.out.at(-1)]).toEqual([
-        hashes(start, 1)[0],
-        hashes(start + count - 1, 1)[0],
-      ]);
-      if (!workers.has(device) && workers.add(device).size === pool.devices.length) fault();
-      return next + count;
-    },
-    until: () => over() && ++since > 200,
-  });
 }
 
 test('servers join the local device, from code and from the configuration, and take replicas', async () => {
@@ -85,8 +62,8 @@ test.each([
   using b = await startServer();
   await using opened = await openPool({ devices: [], remote: [a.address, b.address], timeout: 8000 });
   const { pool, warnings } = opened;
-  await runThrough(
-    pool,
+  await hashThrough(
+    await pool.build(SOURCE, BUILD),
     () => a.kill(signal),
     () => warnings.length > 0,
   );
@@ -98,8 +75,8 @@ test.each([
 test('a job fails when its last server dies', async () => {
   using a = await startServer();
   await using opened = await openPool({ devices: [], remote: [a.address] });
-  const job = runThrough(
-    opened.pool,
+  const job = hashThrough(
+    await opened.pool.build(SOURCE, BUILD),
     () => a.kill('SIGKILL'),
     () => false,
   );

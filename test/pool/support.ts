@@ -51,3 +51,34 @@ export function usePool() {
   afterAll(() => shared.pool?.[Symbol.asyncDispose]());
   return shared;
 }
+
+/** Runs an endless job until some chunks after `over` is true, and checks their order and both ends of each. */
+export async function hashUntil(program: PoolProgram, over: (workers: Set<unknown>) => boolean) {
+  const workers = new Set();
+  let since = 0;
+  await program.reduce('hash', {
+    range: 2 ** 50,
+    args: hashArgs,
+    ...SMALL_CHUNKS,
+    initial: 0,
+    reduce(next, { start, count, outputs: { out }, device }) {
+      expect([start, out[0], out.at(-1)]).toEqual([
+        next,
+        ...hashes(start, 1),
+        ...hashes(start + count - 1, 1),
+      ]);
+      workers.add(device);
+      return next + count;
+    },
+    until: () => over(workers) && ++since > 30,
+  });
+}
+
+/** As `hashUntil`, with a fault that comes once every device has worked. */
+export function hashThrough(program: PoolProgram, fault: () => unknown, over: () => boolean) {
+  let struck = false;
+  return hashUntil(program, (workers) => {
+    if (!struck && (struck = workers.size === program.pool.devices.length)) fault();
+    return over();
+  });
+}

@@ -153,6 +153,11 @@ describe('the store', () => {
       expect(await program.map('step_up', job)).toEqual({ x: RAMP.map((value) => 2 * value) });
       expect(onProgress).toHaveBeenCalledTimes(2);
     }
+
+    // A kernel that uses its work-group keeps its local size.
+    const grouped = await opened.pool.build(`${SOURCE} int f() { return get_local_id(0); }`, program.options);
+    await grouped.map('step_up', { ...job, local: undefined, tune: { store: folder.path(), onProgress } });
+    expect(onProgress).toHaveBeenCalledTimes(3);
   });
 });
 

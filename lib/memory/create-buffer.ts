@@ -69,7 +69,7 @@ export function createBuffer(
   return buffer;
 }
 
-/** Gives a new object its contents, and finishes with the array before it returns. It never waits for a user's commands. */
+/** @internal Gives a new object its contents, and finishes with the array before it returns. It never waits for a user's commands. */
 export function upload({ context, store }: MemoryObject, route: Route, host: Uint8Array): void {
   const { engine, staging, queue, serviceQueue } = context;
   engine.poll();

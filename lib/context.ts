@@ -17,7 +17,7 @@ import { Sampler, type SamplerOptions } from './memory/images/sampler';
 import { PinnedArray } from './memory/pinned-array';
 import { Pipe } from './memory/pipe';
 import { MemoryPool, type MemoryUsage } from './memory/pool';
-import { createStaging, type Staging } from './memory/staging';
+import { createStaging, type Staging, stagingBytes } from './memory/staging';
 import type { SvmBuffer } from './memory/svm';
 import type { LoadedProgram, LoadOptions } from './program/assemble';
 import { buildProgram, buildProgramFile } from './program/build';
@@ -95,7 +95,7 @@ export class Context extends Resource {
     };
     this.engine = new Engine(library, waiting);
     this.pool = new MemoryPool(this.engine, this.handle, limits);
-    this.own('Context', 0, closer(this.pool, devices));
+    this.own('Context', stagingBytes(devices, limits.largestBlock), closer(this.pool, devices));
   }
 
   /**

@@ -213,7 +213,7 @@ export class PooledAllocation extends Allocation {
   }
 
   protected obtain({ lane }: Submission): Handle {
-    return (this.block = this.pool.take(this.bytes, lane, this.usage)).handle;
+    return (this.block = this.pool.take(this.bytes, lane)).handle;
   }
 
   protected clear(submission: Submission, handle: Handle): void {
@@ -225,6 +225,6 @@ export class PooledAllocation extends Allocation {
   }
 
   protected giveBack(): void {
-    if (this.block) this.pool.give(this.block);
+    if (this.block) this.pool.give(this.block, this.usage);
   }
 }

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers';
 import { OpenCLError } from '../errors/opencl-error';
-import type { Usage } from '../queue/usage';
+import { isBehind, type Usage } from '../queue/usage';
 import type { Handle } from '../runtime/call';
 import { Engine } from '../runtime/engine';
 import { tryAllocateHost } from '../runtime/host-memory';
-import type { Lane } from '../runtime/lane';
+import type { Lane, Point } from '../runtime/lane';
 import { Op } from '../runtime/record';
 import { CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR } from '../spec/memory';
 import { STATUS } from '../spec/status';
@@ -27,8 +27,8 @@ export interface Block {
   /** The memory behind it, where that is the host's own. */
   readonly host: Handle | undefined;
   readonly capacity: number;
-  /** That of its newest owner. */
-  usage: Usage;
+  /** What its last owner had still queued. */
+  uses: readonly Point[];
   /** Whether every command that names it fails. */
   revoked: boolean;
   /** Whether it was cached at the last tick of the timer. */
@@ -94,15 +94,12 @@ export class MemoryPool {
   }
 
   /** A block of at least `bytes`, reserved already, that `lane` can use without waiting for another lane. */
-  take(bytes: number, lane: Lane, usage: Usage): Block {
+  take(bytes: number, lane: Lane): Block {
     const capacity = this.capacityFor(bytes);
     const blocks = this.free.get(capacity) ?? [];
     const block = this.reuse(blocks, lane);
-    if (block) {
-      // The new owner's first command is on `lane`, and so comes after all that the last owner queued.
-      block.usage = usage;
-      return block;
-    }
+    // The new owner's first command is on `lane`, and so comes after all that the last owner queued.
+    if (block) return block;
     this.makeRoom();
     const host = this.limits.inPlace ? tryAllocateHost(this.engine, capacity) : undefined;
     const handle = this.engine.create('A new buffer', 'clCreateBuffer', [
@@ -111,7 +108,7 @@ export class MemoryPool {
       capacity,
       host ?? null,
     ]);
-    const made = { handle, host, capacity, usage, revoked: false, stale: false };
+    const made = { handle, host, capacity, uses: [], revoked: false, stale: false };
     const { control } = this.engine;
     control.when(control.ticket, { failed: () => (made.revoked = true) });
     return made;
@@ -123,7 +120,7 @@ export class MemoryPool {
   }
 
   /** Caches a block. Commands that use it may still be queued. */
-  give(block: Block): void {
+  give(block: Block, usage: Usage): void {
     const room = this.limits.budget * CACHE.share - block.capacity;
     if (block.revoked || room < 0 || this.cachedBlocks >= CACHE.blocks) {
       if (block.host) this.engine.dropNow(block.host);
@@ -131,6 +128,7 @@ export class MemoryPool {
     }
     this.shrinkTo(room);
     block.stale = false;
+    block.uses = usage.unfinished();
     const blocks = this.free.get(block.capacity);
     if (blocks) blocks.push(block);
     else this.free.set(block.capacity, [block]);
@@ -159,7 +157,7 @@ export class MemoryPool {
   private reuse(blocks: Block[], lane: Lane): Block | undefined {
     for (let i = blocks.length - 1; i >= Math.max(0, blocks.length - SEARCH); i--) {
       const block = blocks[i]!;
-      if (block.revoked || !block.usage.freeFor(lane)) continue;
+      if (block.revoked || !block.uses.every((use) => isBehind(use, lane))) continue;
       blocks.splice(i, 1);
       this.count(block, -1);
       return block;

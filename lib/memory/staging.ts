@@ -1,3 +1,4 @@
+import type { Device } from '../devices';
 import type { CommandQueue } from '../queue/command-queue';
 import { Handle } from '../runtime/call';
 import { allocateHost } from '../runtime/host-memory';
@@ -19,15 +20,15 @@ export interface Staging {
   readonly chunks: Arena | undefined;
 }
 
-/** Whether every device of the queue's context works on the host's own memory, so that mapping a buffer copies nothing. */
-function sharesMemory({ context }: CommandQueue): boolean {
-  return context.devices.every((device) => device.info.hostUnifiedMemory);
+/** Whether every device works on the host's own memory, so that mapping a buffer copies nothing. */
+function sharesMemory(devices: readonly Device[]): boolean {
+  return devices.every((device) => device.info.hostUnifiedMemory);
 }
 
 /** Host memory that the devices can reach at the full rate of the bus. Its contents are unknown. */
 export async function allocatePinned(queue: CommandQueue, bytes: number): Promise<Handle> {
-  const { engine, handle: context } = queue.context;
-  if (sharesMemory(queue)) return allocateHost(engine, bytes);
+  const { engine, devices, handle: context } = queue.context;
+  if (sharesMemory(devices)) return allocateHost(engine, bytes);
   const [buffer, mapping] = [new Handle(), new Handle()];
   await engine.callLater(
     'clCreateBuffer',
@@ -47,16 +48,20 @@ export async function allocatePinned(queue: CommandQueue, bytes: number): Promis
   return mapping;
 }
 
+/** How much host memory the staging of a context of these devices takes. */
+export function stagingBytes(devices: readonly Device[], largestBlock: number): number {
+  return sharesMemory(devices)
+    ? 8 * MiB
+    : 5 * Math.min(8 * MiB, 2 ** Math.floor(Math.log2(largestBlock / 5)));
+}
+
 export async function createStaging(queue: CommandQueue): Promise<Staging> {
-  if (sharesMemory(queue)) {
-    return {
-      small: new Arena(await allocatePinned(queue, 8 * MiB), 0, 8 * MiB),
-      smallLimit: MiB / 4,
-      chunks: undefined,
-    };
-  }
+  const { devices, pool } = queue.context;
+  const bytes = stagingBytes(devices, pool.limits.largestBlock);
+  const memory = await allocatePinned(queue, bytes);
+  if (sharesMemory(devices))
+    return { small: new Arena(memory, 0, bytes), smallLimit: MiB / 4, chunks: undefined };
   // Fifths: one for small transfers, and four chunks.
-  const fifth = Math.min(8 * MiB, 2 ** Math.floor(Math.log2(queue.context.pool.limits.largestBlock / 5)));
-  const memory = await allocatePinned(queue, 5 * fifth);
+  const fifth = bytes / 5;
   return { small: new Arena(memory, 0, fifth), smallLimit: MiB, chunks: new Arena(memory, fifth, 4 * fifth) };
 }

@@ -73,9 +73,17 @@ export class Usage {
     }
   }
 
+  /** The uses that have not ended, as bare points: a submission would keep its context from being collected. */
+  unfinished(): Point[] {
+    const points: Point[] = [];
+    for (const use of this.uses())
+      if (use && !isDone(use)) points.push({ lane: use.lane, ticket: use.ticket });
+    return points;
+  }
+
   /** Whether a command on `lane` could write now without waiting for another lane. */
   freeFor(lane: Lane): boolean {
-    const free = (use: Point | undefined): boolean => !use || use.lane === lane || isDone(use);
+    const free = (use: Point | undefined): boolean => !use || isBehind(use, lane);
     return this.readers || this.parts ? this.uses().every(free) : free(this.writer) && free(this.newest);
   }
 
@@ -100,6 +108,9 @@ export class Usage {
 }
 
 const isDone = ({ lane, ticket }: Point): boolean => ticket <= lane.done;
+
+/** Whether a command on `lane` comes after a use without waiting for another lane. */
+export const isBehind = (use: Point, lane: Lane): boolean => use.lane === lane || isDone(use);
 
 /** Whether a use has ended and left no failure to pass on. */
 const isSettled = (point: Point): boolean => isDone(point) && point.lane.untold.empty;

@@ -42,11 +42,14 @@ const FORMATS = [
   `^(?:lld: |ptxas )?${SEVERITY} *: (?<message>.*)`,
 ].map((format) => new RegExp(format));
 
+/** Only this much of a line is read, since the formats backtrack. The log itself is kept whole. */
+const LONGEST_LINE = 4096;
+
 /** The messages in build logs, in order and without repeats. */
 export function parseDiagnostics(logs: readonly BuildLog[], locate: Locate): Diagnostic[] {
   const found = new Map<string, Diagnostic>();
   for (const { device, log } of logs) {
-    for (const text of log.split(/\r?\n/)) {
+    for (const text of log.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE))) {
       const parts = FORMATS.find((format) => format.test(text))?.exec(text)?.groups;
       if (!parts) continue;
       const { severity, message = '', file = '', line, column = 1 } = parts;

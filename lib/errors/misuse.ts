@@ -40,12 +40,21 @@ export function checkInteger(
   return value;
 }
 
+/** Whether a value can stand for named entries. A promise or a collection would pass for an object with none. */
+export function isRecord(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null) return false;
+  return !(Symbol.iterator in value) && typeof (value as { then?: unknown }).then !== 'function';
+}
+
 /** Refuses options that are not an object, or that hold a key outside `known`: a misspelt option is never ignored. */
 export function checkOptions(owner: string, options: unknown, known: readonly string[]): void {
   if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
     throw wrongType(`The options of ${owner}`, 'an object', options);
   }
+  let empty = true;
   for (const key in options) {
     if (!known.includes(key)) throw unknownName(owner, 'option', key, known);
+    empty = false;
   }
+  if (empty && !isRecord(options)) throw wrongType(`The options of ${owner}`, 'an object', options);
 }

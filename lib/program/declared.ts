@@ -1,5 +1,5 @@
 // Signatures for programs without source: those that the user declares, or else what the driver remembers.
-import { unknownName, wrongType } from '../errors/misuse';
+import { isRecord, unknownName, wrongType } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
 import type { Handle } from '../runtime/call';
 import { CL_KERNEL_NUM_ARGS } from '../spec/program';
@@ -56,12 +56,12 @@ function parseParameter(text: string, subject: string, structs: readonly StructT
 
 /** Reads the option `signatures`. */
 export function parseSignatures(declared: unknown, structs: readonly StructType[]): Signatures {
-  if (typeof declared !== 'object' || declared === null || Symbol.iterator in declared)
+  if (!isRecord(declared))
     throw wrongType("The option 'signatures'", 'an object of kernel names and parameter lists', declared);
   return Object.entries(declared).map(([kernel, list]) => {
     const subject = `the signature of kernel '${kernel}'`;
     if (typeof list !== 'string') throw wrongType(`The signature of kernel '${kernel}'`, 'a string', list);
-    const texts = /^\s*(void)?\s*$/.test(list) ? [] : list.split(',');
+    const texts = /^(void)?$/.test(list.trim()) ? [] : list.split(',');
     const records = texts.map((text) => parseParameter(text, subject, structs));
     if (new Set(records.map(({ name }) => name)).size === records.length) return [kernel, records];
     throw wrongType(`The parameters in ${subject}`, 'of different names', list);

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { types } from 'node:util';
 import type { Device } from '../devices';
-import { checkOptions, outOfRange, wrongType } from '../errors/misuse';
+import { checkOptions, isRecord, outOfRange, wrongType } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
 import { STATUS } from '../spec/status';
 import type { StructType } from '../types';
@@ -40,8 +39,6 @@ type Check = readonly [expected: string, test: (value: unknown) => boolean];
 
 const isString = (value: unknown): value is string => typeof value === 'string' && !value.includes('\0');
 const isPath = (value: unknown): boolean => isString(value) || (value as URL | null)?.protocol === 'file:';
-const isTable = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) && !types.isMap(value);
 const listOf = (what: string, test: Check[1]): Check => [
   `an array of ${what}`,
   (value) => Array.isArray(value) && value.every(test),
@@ -52,7 +49,7 @@ const oneOf = (...values: unknown[]): Check => [
 ];
 
 const CHECKS: Record<keyof BuildOptions, Check> = {
-  defines: ['an object of names and values', isTable],
+  defines: ['an object of names and values', isRecord],
   structs: listOf('types made by struct()', (value) => value instanceof Struct),
   precision: oneOf('single', 'double', 'best'),
   language: oneOf('1.1', '1.2', '2.0', '3.0'),

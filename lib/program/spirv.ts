@@ -1,5 +1,5 @@
 // The little of a SPIR-V module that loading needs: that it is whole, and its specialization constants.
-import { unknownName, wrongType } from '../errors/misuse';
+import { isRecord, unknownName, wrongType } from '../errors/misuse';
 import { OpenCLError } from '../errors/opencl-error';
 import { STATUS } from '../spec/status';
 import { numericLayout } from '../types/layout';
@@ -58,7 +58,7 @@ export class SpirvModule {
 
   /** Each constant's `SpecId`, and its value as the bytes of the type that the module gives it. */
   encode(constants: unknown): [number, Uint8Array][] {
-    if (typeof constants !== 'object' || constants === null || Symbol.iterator in constants)
+    if (!isRecord(constants))
       throw wrongType("The option 'constants'", 'an object of ids or names, and values', constants);
     const results = new Map<string, number>();
     for (const [result, id] of this.specIds)

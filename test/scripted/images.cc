@@ -14,6 +14,8 @@ struct Format {
 struct Description {
   uint32_t type;
   size_t width, height, depth, layers, rowPitch, slicePitch;
+  uint32_t mipLevels = 0, samples = 0;
+  Object* buffer = nullptr;
 };
 
 const std::map<uint32_t, size_t> kChannels = {{CL_R, 1}, {CL_RG, 2}, {CL_RGBA, 4}};
@@ -32,6 +34,7 @@ Object& makeImage(Object& context, uint64_t flags, Format format, const Descript
   const size_t rowPitch = std::max(shape.rowPitch, shape.width * pixel);
   const size_t slicePitch = std::max(shape.slicePitch, rowPitch * rows);
   Object& image = allocate(context, flags, slicePitch * slices, host);
+  if (shape.buffer) image.storage = shape.buffer->storage;
   image.info[CL_MEM_TYPE] = pack(shape.type);
   image.info.insert({{CL_IMAGE_FORMAT, pack(format)},
                      {CL_IMAGE_ELEMENT_SIZE, pack(image.pixel = pixel)},

@@ -112,6 +112,11 @@ export class ScriptedDriver implements Disposable {
       }));
   }
 
+  /** Empties the log behind `calls` and `misuse`. */
+  forget(): void {
+    writeFileSync(`${this.library}.log`, '');
+  }
+
   /** What a real driver might have crashed on: released objects, stray pointers, OpenGL objects not acquired. */
   misuse(): string[] {
     return this.logLines().flatMap((line) => (line.startsWith('! ') ? line.slice(2) : []));

@@ -83,6 +83,7 @@ void createSubBuffer(Call& call) {
   Object& part = create(Type::Memory, whole.parent, whole.info);
   part.acquired = whole.acquired;
   part.storage = {whole.storage, whole.storage.get() + offset};
+  part.acquired = true;
   part.info[CL_MEM_SIZE] = pack(part.size = size);
   part.info[CL_MEM_OFFSET] = pack(offset);
   part.info[CL_MEM_ASSOCIATED_MEMOBJECT] = pack(&whole);

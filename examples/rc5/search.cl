@@ -13,7 +13,6 @@ typedef WIDE(uint, WIDTH) word;
 #define LOAD(from) WIDE(vload, WIDTH)(0, from)
 #define STORE(value, to) WIDE(vstore, WIDTH)(value, 0, to)
 #endif
-#define ROTATE(x, by) ((x) << (by) | (x) >> -(by))
 
 constant uint LANES[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -29,18 +28,18 @@ kernel void search(ulong low, uint high, uint count, uint2 plain, uint2 cipher, 
 #pragma unroll
   for (uint i = 0; i < 78; i++) {
     a += b + (i < 26 ? (word)(0xB7E15163u + i * 0x9E3779B9u) : table[i % 26]);
-    table[i % 26] = a = ROTATE(a, 3);
+    table[i % 26] = a = rotate(a, (word)3);
     word sum = a + b;
     b = key[i % 3] + sum;
-    key[i % 3] = b = ROTATE(b, sum);
+    key[i % 3] = b = rotate(b, sum);
   }
 
   a = plain.x + table[0];
   b = plain.y + table[1];
 #pragma unroll
   for (uint i = 2; i < 26; i += 2) {
-    a = ROTATE(a ^ b, b) + table[i];
-    b = ROTATE(b ^ a, a) + table[i + 1];
+    a = rotate(a ^ b, b) + table[i];
+    b = rotate(b ^ a, a) + table[i + 1];
   }
 
   uint left[WIDTH], right[WIDTH], near = 0;

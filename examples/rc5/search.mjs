@@ -53,7 +53,7 @@ try {
       workPerItem: 'WIDTH',
       step: 16,
       tune: {
-        defines: { WIDTH: [1, 16, 8, 4, 2] },
+        defines: { WIDTH: [1, 4, 8, 16] },
         budget: Number(options.budget),
         onProgress: ({ fraction }, device) => show('Tuning', fraction, device.name),
       },

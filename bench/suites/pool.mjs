@@ -10,7 +10,7 @@ const divisible = cpu?.info.partitionProperties.includes('equally') && cpu.info.
 export function rows({ quick }) {
   const row = (name, work, headline) => ({
     name: `Pool of ${name}: rate lost against the sum of separate rates`,
-    job: { work, milliseconds: quick ? 50 : 700, rounds: quick ? 1 : 3 },
+    job: { work, milliseconds: quick ? 50 : 500, rounds: quick ? 1 : 3 },
     unit: '%',
     target: atMost(10, '10%'),
     headline,

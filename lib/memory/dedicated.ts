@@ -9,6 +9,8 @@ export interface Origin {
   make(): Handle;
   /** Sends the command that sets every byte to zero; left out where the contents are to stay. */
   clear?: ((submission: Submission, handle: Handle) => void) | undefined;
+  /** The host's own memory that `make` put the object over, where the devices work on it in place. */
+  readonly host?: Handle | undefined;
   /** Gives up whatever `make` took besides the object. */
   release?(): void;
   /** Whether somebody else allocated the memory, so that it does not count against the budget. */
@@ -29,6 +31,10 @@ export class DedicatedAllocation extends Allocation {
     pool.makeRoom();
     this.made = origin.make();
     if (!origin.clear) this.handle = this.made;
+  }
+
+  override get host(): Handle | undefined {
+    return this.handle && this.origin.host;
   }
 
   protected obtain(): Handle {

@@ -1,4 +1,5 @@
 import { checkOptions } from '../errors/misuse';
+import { Address } from '../runtime/call';
 import { checkSignal } from '../runtime/completion';
 import type { DeviceBuffer } from './buffer';
 import type { MapOptions } from './buffer-options';
@@ -24,6 +25,7 @@ export async function mapBuffer<A>(buffer: DeviceBuffer, options: MapOptions): P
         true,
         mapping,
       ),
+    place: ({ root, start }) => root.host && new Address(root.host, start + offset),
     extent: () => bytes,
   };
   return new Mapping<A>(buffer, target, options).open(options.signal);

@@ -45,6 +45,8 @@ export interface MapTarget {
   readonly layout: Layout;
   /** Sends the command, and returns its ticket. */
   send(submission: Submission, memory: Handle, flags: number, mapping: Handle): number;
+  /** Where the array starts in the host's own memory, if it lies there and so needs no command. */
+  place(store: Store): Address | undefined;
   /** The bytes of the array. Asked once the command has finished. */
   extent(): number;
 }
@@ -94,6 +96,7 @@ export class Mapping<A> extends Resource {
         .completion({ abandon: () => state.submission.liftWaits() })
         .promise(undefined, signal);
       this.checkAlive();
+      state.store.root.checkSound('The memory');
       const bytes = target.extent();
       const buffer =
         state.view(bytes) ?? (await state.copy(bytes, this.mode !== 'overwrite', () => this.checkAlive()));
@@ -135,6 +138,8 @@ class Mapped {
   /** Whether somebody is likely to wait for `event`. */
   watched = false;
   private readonly handle = new Handle();
+  /** Where the array starts: in the driver's mapping, or in place. */
+  private address = new Address(this.handle, 0);
   private readonly empty: boolean;
   /** The length of an array that is a copy of the mapping. */
   private copied = 0;
@@ -143,7 +148,7 @@ class Mapped {
 
   constructor(
     readonly submission: Submission,
-    private readonly store: Store,
+    readonly store: Store,
     private readonly hold: Hold,
   ) {
     this.empty = hold.start === hold.end;
@@ -153,29 +158,41 @@ class Mapped {
     const { submission, store, hold } = this;
     if (this.empty) return void submission.mark();
     const memory = store.acquire(submission, hold.shared ? 'read' : 'write');
+    const place = submission.stopwatch ? undefined : target.place(store);
+    store.root.hold(hold);
+    if (place) {
+      this.address = place;
+      return void submission.mark();
+    }
     submission.lane.when(target.send(submission, memory, flags, this.handle), {
       failed: () => {
         this.failed = true;
         this.unmapping?.withdraw();
       },
     });
-    store.root.hold(hold);
   }
 
   /** Undefined where the runtime forbids ArrayBuffers over native memory, as Electron does. */
   view(bytes: number): ArrayBuffer | undefined {
-    return this.empty
-      ? new ArrayBuffer(0)
-      : viewHost(this.submission.lane.engine, new Address(this.handle, 0), bytes);
+    return this.empty ? new ArrayBuffer(0) : viewHost(this.submission.lane.engine, this.address, bytes);
   }
 
   /** An ordinary array that stands in for a view, and is copied back by `unmap`. */
   async copy(bytes: number, filled: boolean, checkWanted: () => void): Promise<ArrayBuffer> {
     const { engine } = this.submission.lane;
+    const { handle, offset } = this.address;
     const array = new Uint8Array(bytes);
     for (let done = 0; filled && done < bytes; await setImmediate()) {
       checkWanted();
-      done += copyHost(engine, new Address(this.handle, done), array, done, bytes - done, true, SLICE_MICROS);
+      done += copyHost(
+        engine,
+        new Address(handle, offset + done),
+        array,
+        done,
+        bytes - done,
+        true,
+        SLICE_MICROS,
+      );
     }
     this.copied = bytes;
     return array.buffer;
@@ -192,7 +209,7 @@ class Mapped {
     } else if (!context.disposed) {
       const submission = (this.unmapping = new Submission(queue.disposed ? context.serviceQueue : queue));
       submission.lane.follow(this.submission);
-      if (this.empty || this.failed) submission.mark();
+      if (this.empty || this.failed || this.address.handle !== handle) submission.mark();
       else {
         const memory = store.acquire(submission, hold.shared ? 'read' : 'write');
         submission.call('Unmapping memory', 'clEnqueueUnmapMemObject', [memory, handle], this.watched);
@@ -200,7 +217,7 @@ class Mapped {
       if (!this.empty) store.root.lift(hold);
       this.event = submission.event();
     }
-    lane.engine.dropNow(handle);
+    if (this.address.handle === handle) lane.engine.dropNow(handle);
   };
 
   /** Empties the array. Returns false if its bytes are out of reach. */
@@ -210,7 +227,7 @@ class Mapped {
     if (!buffer?.byteLength) return false;
     if (this.copied > 0 && !this.hold.shared) {
       const { engine } = this.submission.lane;
-      copyHost(engine, new Address(this.handle, 0), new Uint8Array(buffer), 0, this.copied, false);
+      copyHost(engine, this.address, new Uint8Array(buffer), 0, this.copied, false);
     }
     return detach(buffer);
   }

@@ -2,8 +2,9 @@
 import { type CommandOptions, submitTo } from '../queue/command-queue';
 import type { QueueEvent } from '../queue/event';
 import type { Submission } from '../queue/submission';
-import type { Address, Handle } from '../runtime/call';
+import { Address, type Handle } from '../runtime/call';
 import { CL_MAP_READ, CL_MAP_WRITE } from '../spec/memory';
+import type { Store } from './allocation';
 import * as boxes from './box';
 import type { Coordinates, Grid, RectLayout, Triple } from './box';
 import {
@@ -65,6 +66,10 @@ class RectRoute extends BoxRoute {
     const flags = this.toHost ? CL_MAP_READ : CL_MAP_WRITE;
     const args = [memory, false, flags, this.grid.offset, boxes.extentOf(this.grid, this.shape)];
     return submission.call(this.label, 'clEnqueueMapBuffer', args, true, mapping);
+  }
+
+  protected place({ root, start }: Store): Address | undefined {
+    return root.host && new Address(root.host, start + this.grid.offset);
   }
 }
 

@@ -34,7 +34,7 @@ export class Route {
     return true;
   }
 
-  /** Where the bytes lie in order in the host's own memory, if they do. */
+  /** Where the first byte lies in the host's own memory, if it does. For `copy`, byte n is n further on. */
   inPlace({ root, start }: Store): Address | undefined {
     return root.host && new Address(root.host, start + this.offset);
   }
@@ -79,8 +79,10 @@ const ROWS_AT_ONCE = 2 ** 15;
 
 /** A box. `shape` has its width in bytes, of which `unit` make one element. */
 export abstract class BoxRoute extends Route {
-  /** How the box lies in its mapping, once that has been made. */
+  /** How the box lies in its mapping, once that has been made, or in place. */
   protected abstract readonly mapped: Grid;
+  /** What `inPlace` gave. */
+  private placed: Address | undefined = undefined;
 
   constructor(
     toHost: boolean,
@@ -96,8 +98,8 @@ export abstract class BoxRoute extends Route {
     return this.isPacked(this.inHost);
   }
 
-  override inPlace(): undefined {
-    return undefined;
+  override inPlace(store: Store): Address | undefined {
+    return (this.placed = this.place(store));
   }
 
   /** A piece is a part of a row, some rows of a slice, or some slices. */
@@ -118,7 +120,11 @@ export abstract class BoxRoute extends Route {
     bytes: number,
     micros?: number,
   ): number {
-    return this.copyGrid(driver, address, packedGrid(this.shape), host, start, bytes, micros);
+    const { placed, shape } = this;
+    if (address.handle !== placed?.handle)
+      return this.copyGrid(driver, address, packedGrid(shape), host, start, bytes, micros);
+    const at = new Address(placed.handle, placed.offset + offsetOf(this.mapped, positionOf(shape, start)));
+    return this.copyGrid(driver, at, this.mapped, host, start, bytes, micros);
   }
 
   override copyMapped(
@@ -131,6 +137,9 @@ export abstract class BoxRoute extends Route {
     const address = new Address(mapping, offsetOf(this.mapped, positionOf(this.shape, start)));
     return this.copyGrid(driver, address, this.mapped, host, start, this.bytes - start, micros);
   }
+
+  /** Where the box starts in the host's own memory, if it lies there. */
+  protected abstract place(store: Store): Address | undefined;
 
   /** The shape of a piece of this many bytes. */
   protected shapeOf(bytes: number): Triple {

@@ -3,7 +3,9 @@ import type { DeviceInfo } from '../../devices';
 import { checkInteger, checkOptions, outOfRange } from '../../errors/misuse';
 import type { Submission } from '../../queue/submission';
 import type { Handle } from '../../runtime/call';
+import { tryAllocateHost } from '../../runtime/host-memory';
 import { IMAGE_TYPES } from '../../spec/image';
+import { CL_MEM_USE_HOST_PTR } from '../../spec/memory';
 import { ACCESS_FLAGS, ACCESS_KEYS, checkFlag, type Rights, rightsOf } from '../access';
 import type { Store } from '../allocation';
 import { routeTo } from '../box-transfer';
@@ -94,18 +96,25 @@ function typeOf(options: ImageOptions): ImageType {
   throw new TypeError(`An image over a buffer must be 1d or 2d, but these sizes make it ${type}`);
 }
 
+/** What an image lies over, if anything. The pitch is in bytes. */
+interface Storage {
+  readonly host?: Handle | undefined;
+  readonly buffer?: Handle;
+  readonly rowPitch?: number;
+}
+
 function make(
   context: Context,
   shape: ImageShape,
   { access }: Rights,
-  buffer: Handle | null,
-  rowPitch = 0,
+  { host, buffer, rowPitch = 0 }: Storage,
 ): Handle {
   const [code, names] = IMAGE_TYPES[shape.type];
   const sizes = SIZES.map((name) => shape.size[(names as readonly string[]).indexOf(name)] ?? 0);
   // A cl_image_desc. The word before the buffer holds two counts that must be zero.
-  const description = [code, ...sizes, rowPitch, 0, 0, buffer];
-  const args = [context.handle, ACCESS_FLAGS[access], encodeFormat(shape.format), description, null];
+  const description = [code, ...sizes, rowPitch, 0, 0, buffer ?? null];
+  const flags = ACCESS_FLAGS[access] | (host ? CL_MEM_USE_HOST_PTR : 0);
+  const args = [context.handle, flags, encodeFormat(shape.format), description, host ?? null];
   return context.engine.create('A new image', 'clCreateImage', args);
 }
 
@@ -118,8 +127,19 @@ function ownMemory(context: Context, shape: ImageShape, rights: Rights, options:
     );
   }
   const zeroed = !checkFlag('uninitialized', options.uninitialized);
-  return new DedicatedAllocation(context.pool, bytes, {
-    make: () => make(context, shape, rights, null),
+  const { engine, pool, device } = context;
+  // PoCL uses an image's host memory as it is, whatever the pitch. Other drivers may keep a copy.
+  const inPlace = pool.limits.inPlace && device.platform.isPocl;
+  let host: Handle | undefined;
+  return new DedicatedAllocation(pool, bytes, {
+    make() {
+      host = inPlace ? tryAllocateHost(engine, bytes) : undefined;
+      return make(context, shape, rights, { host });
+    },
+    get host() {
+      return host;
+    },
+    release: () => host && engine.dropNow(host),
     clear: zeroed ? clearer(shape.size) : undefined,
   });
 }
@@ -149,7 +169,7 @@ function bufferMemory(context: Context, shape: ImageShape, rights: Rights, optio
   }
   return new Part(root, start, bytes, (whole) => {
     const base = start === 0 ? whole : createSubBuffer(root, whole, 0, start, bytes);
-    const image = make(context, shape, rights, base, pitch * pixelBytes(shape));
+    const image = make(context, shape, rights, { buffer: base, rowPitch: pitch * pixelBytes(shape) });
     // The image keeps its sub-buffer.
     if (base !== whole) context.engine.dropNow(base);
     return image;

@@ -4,7 +4,17 @@ import { Address, type Handle } from '../../runtime/call';
 import { allocateHost, copyHost } from '../../runtime/host-memory';
 import { CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION } from '../../spec/memory';
 import type { Layout } from '../../types';
-import { checkCoordinates, extentOf, type Grid, packedGrid, positionOf, type Triple, volume } from '../box';
+import type { Store } from '../allocation';
+import {
+  checkCoordinates,
+  extentOf,
+  type Grid,
+  offsetOf,
+  packedGrid,
+  positionOf,
+  type Triple,
+  volume,
+} from '../box';
 import { type Box, shapeOf } from '../box-transfer';
 import { Mapping, type MapModeOptions, type MapTarget } from '../mapping';
 import { BoxRoute, type Command, type Route } from '../route';
@@ -24,6 +34,8 @@ export class Pixels implements Box, MapTarget {
   /** How the pixels lie in their mapping, once the driver has made it. */
   mapped: Grid;
   private readonly layered: boolean;
+  /** How the whole image lies where its memory is the host's own. */
+  private readonly whole: Grid;
 
   /** `size` stands in for that of `region`, for the target of a copy. */
   constructor(image: DeviceImage, region: ImageRegion, originName = 'origin', size?: Triple) {
@@ -51,6 +63,7 @@ export class Pixels implements Box, MapTarget {
     this.elementBytes = image.channels * image.layout.size;
     this.bytes = volume(this.size) && image.byteLength;
     this.mapped = packedGrid(shapeOf(this));
+    this.whole = packedGrid([width * this.elementBytes, height, depth]);
     this.layered = image.type === '1d-array';
   }
 
@@ -86,6 +99,14 @@ export class Pixels implements Box, MapTarget {
     };
     lane.when(ticket, { reached });
     return ticket;
+  }
+
+  place(store: Store): Address | undefined {
+    const { root } = store;
+    if (store !== root || !root.host) return undefined;
+    const [x, y, z] = this.origin;
+    this.mapped = this.whole;
+    return new Address(root.host, offsetOf(this.whole, [x * this.elementBytes, y, z]));
   }
 
   extent(): number {
@@ -126,6 +147,10 @@ class ImageRoute extends BoxRoute {
   override map(submission: Submission, memory: Handle, mapping: Handle): number {
     const flags = this.toHost ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
     return this.pixels.send(submission, memory, flags, mapping, this.label);
+  }
+
+  protected place(store: Store): Address | undefined {
+    return this.pixels.place(store);
   }
 }
 

@@ -18,6 +18,10 @@ buildSync({
   bundle: true,
   platform: 'node',
   target: 'node20',
+  // Parsing is most of the import's time. Names stay, and lines stay short, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 120,
   packages: 'external',
   // Subpaths and the command reach the root by its package name, so that all share its classes.
   external: ['opencl-ts', 'opencl-ts/*'],

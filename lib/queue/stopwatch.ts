@@ -1,5 +1,4 @@
 // Reads the device's timestamps for an operation, and releases each driver event as soon as it has.
-import { performance } from 'node:perf_hooks';
 import type { Range } from '../program/range';
 import { type Argument, Handle, Out } from '../runtime/call';
 import type { Engine } from '../runtime/engine';

@@ -100,20 +100,36 @@ size_t perform(Task&& task) {
   return std::min(task.next.load(), task.bytes);
 }
 
-// `memcpy` does this by itself only for lengths far above one piece.
-void copyPastCache(char* to, const char* from, size_t bytes) {
-  size_t done = 0;
 #ifdef OCL_SSE2
-  done = std::min(bytes, (0 - reinterpret_cast<size_t>(to)) % 64);
+template <bool kPastCache>
+void copyLines(char* to, const char* from, size_t bytes) {
+  size_t done = (0 - reinterpret_cast<size_t>(to)) % 64;
   std::memcpy(to, from, done);
   for (; done + 64 <= bytes; done += 64) {
     __m128i line[4];
     std::memcpy(line, from + done, sizeof line);
-    for (int i = 0; i < 4; i++) _mm_stream_si128(reinterpret_cast<__m128i*>(to + done) + i, line[i]);
+    auto* target = reinterpret_cast<__m128i*>(to + done);
+    for (int i = 0; i < 4; i++) {
+      if (kPastCache) _mm_stream_si128(target + i, line[i]);
+      if (!kPastCache) _mm_store_si128(target + i, line[i]);
+    }
   }
-  _mm_sfence();
-#endif
+  if (kPastCache) _mm_sfence();
   std::memcpy(to + done, from + done, bytes - done);
+}
+#endif
+
+void copyRun(char* to, const char* from, size_t bytes, [[maybe_unused]] bool bypassCache) {
+#ifdef OCL_SSE2
+  const size_t ahead = reinterpret_cast<size_t>(to) - reinterpret_cast<size_t>(from);
+  if (bytes >= kPage && ahead >= bytes) {
+    // `memmove` bypasses the cache by itself only for lengths far above one piece.
+    if (bypassCache) return copyLines<true>(to, from, bytes);
+    // On AMD it is ten times slower at this distance, which is just that of a large array from a page.
+    if (ahead % kPage != 0 && ahead % kPage < 32) return copyLines<false>(to, from, bytes);
+  }
+#endif
+  std::memmove(to, from, bytes);
 }
 
 }  // namespace
@@ -121,10 +137,9 @@ void copyPastCache(char* to, const char* from, size_t bytes) {
 void copyOnCores(unsigned cores) { availableCores = cores; }
 
 size_t copyFor(Micros time, char* to, const char* from, size_t bytes, bool bypassCache) {
-  if (bytes <= kPiece) return std::memmove(to, from, bytes), bytes;
+  if (bytes <= kPiece) return copyRun(to, from, bytes, false), bytes;
   return perform({bytes, kPiece, Clock::now() + time, [=](size_t start, size_t length) {
-                    if (bypassCache) return copyPastCache(to + start, from + start, length);
-                    std::memmove(to + start, from + start, length);
+                    copyRun(to + start, from + start, length, bypassCache);
                   }});
 }
 
@@ -132,14 +147,18 @@ size_t copyRowsFor(Micros time, char* to, Rows toRows, const char* from, Rows fr
                    size_t bytes, bool bypassCache) {
   const size_t toFirst = toRows.at(start), fromFirst = fromRows.at(start);
   return perform({bytes, kPiece, Clock::now() + time, [=](size_t begin, size_t length) {
-                    for (size_t at = start + begin, end = at + length, run; at < end; at += run) {
-                      run = std::min(end - at, toRows.width - at % toRows.width);
+                    // Divisions cost more than a short row's copy, so they are made once for each slice.
+                    const size_t width = toRows.width, slice = width * toRows.rows;
+                    for (size_t at = start + begin, end = at + length; at < end;) {
                       char* target = to + (toRows.at(at) - toFirst);
                       const char* source = from + (fromRows.at(at) - fromFirst);
-                      if (bypassCache && run >= kPage) {
-                        copyPastCache(target, source, run);
-                      } else {
-                        std::memmove(target, source, run);
+                      const size_t stop = std::min(end, at - at % slice + slice);
+                      for (size_t run = std::min(stop - at, width - at % width);;
+                           run = std::min(stop - at, width)) {
+                        copyRun(target, source, run, bypassCache);
+                        if ((at += run) == stop) break;
+                        target += run + toRows.rowPitch - width;
+                        source += run + fromRows.rowPitch - width;
                       }
                     }
                   }});

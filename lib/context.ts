@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
-import { Device, type DeviceCriteria } from './devices';
-import { checkInteger, checkOptions, DESCRIPTION, describe, wrongType } from './errors/misuse';
+import type { Device, DeviceCriteria } from './devices';
+import { resolveDevices } from './devices/resolve';
+import { checkInteger, checkOptions, DESCRIPTION } from './errors/misuse';
 import type { DeviceBuffer } from './memory/buffer';
 import { type BufferOptions, checkedBytes, createBuffer } from './memory/create-buffer';
 import { createSvmBuffer, type SvmOptions } from './memory/create-svm';
@@ -16,7 +17,7 @@ import type { ImageOptions, ImageTypeOf } from './memory/images/options';
 import { Sampler, type SamplerOptions } from './memory/images/sampler';
 import { PinnedArray } from './memory/pinned-array';
 import { Pipe } from './memory/pipe';
-import { MemoryPool, type MemoryUsage } from './memory/pool';
+import { MemoryPool, type MemoryUsage, poolLimits } from './memory/pool';
 import { createStaging, type Staging, stagingBytes } from './memory/staging';
 import type { SvmBuffer } from './memory/svm';
 import type { LoadedProgram, LoadOptions } from './program/assemble';
@@ -83,18 +84,9 @@ export class Context extends Resource {
   ) {
     super();
     this.device = devices[0]!;
-    const { library } = this.device.platform;
-    const least = (limit: 'globalMemSize' | 'maxMemAllocSize'): number =>
-      Math.min(...devices.map(({ info }) => info[limit]));
     const waiting = waitingFor(devices);
-    const limits = {
-      budget: memoryBudget ?? least('globalMemSize'),
-      largestBlock: least('maxMemAllocSize'),
-      exact: library.exclusive,
-      inPlace: waiting.direct,
-    };
-    this.engine = new Engine(library, waiting);
-    this.pool = new MemoryPool(this.engine, this.handle, limits);
+    this.engine = new Engine(this.device.platform.library, waiting);
+    this.pool = new MemoryPool(this.engine, this.handle, poolLimits(devices, memoryBudget, waiting.direct));
     this.own('Context', stagingBytes(devices, limits.largestBlock), closer(this.pool, devices));
   }
 
@@ -335,23 +327,6 @@ export class Context extends Resource {
     await new Completion(engine.control, engine.control.ticket).promise(undefined);
     Object.assign(this, { staging: await createStaging(this.serviceQueue) });
   }
-}
-
-async function resolveDevices(target: unknown): Promise<readonly Device[]> {
-  const given: readonly unknown[] = Array.isArray(target) ? target : [target];
-  if (given.length === 0)
-    throw new RangeError('A context needs at least one device, but was given an empty list');
-  if (!given.some((each) => each instanceof Device)) return [await Device.select(target as DeviceCriteria)];
-  const devices = given.map((device) => {
-    if (!(device instanceof Device)) throw wrongType("Each of a context's devices", 'a Device', device);
-    device.checkAlive();
-    return device;
-  });
-  const stranger = devices.find(({ platform }) => platform !== devices[0]!.platform);
-  if (!stranger) return [...new Set(devices)];
-  throw new TypeError(
-    `A context's devices must share a platform, but ${describe(devices[0])} and ${describe(stranger)} do not; opencl-ts/pool spans platforms`,
-  );
 }
 
 function closer(pool: MemoryPool, devices: readonly Device[]): Release {

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers';
+import type { Device } from '../devices';
 import { OpenCLError } from '../errors/opencl-error';
 import { isBehind, type Usage } from '../queue/usage';
 import type { Handle } from '../runtime/call';
@@ -43,6 +44,22 @@ export interface PoolLimits {
   readonly exact: boolean;
   /** Blocks over host memory that the devices work on in place, so that a transfer needs no driver. */
   readonly inPlace: boolean;
+}
+
+/** The limits for a context of these devices. */
+export function poolLimits(
+  devices: readonly Device[],
+  budget: number | undefined,
+  inPlace: boolean,
+): PoolLimits {
+  const least = (limit: 'globalMemSize' | 'maxMemAllocSize'): number =>
+    Math.min(...devices.map(({ info }) => info[limit]));
+  return {
+    budget: budget ?? least('globalMemSize'),
+    largestBlock: least('maxMemAllocSize'),
+    exact: devices[0]!.platform.library.exclusive,
+    inPlace,
+  };
 }
 
 /** A block that stays cached for one to two of these is released. */

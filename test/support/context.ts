@@ -29,8 +29,10 @@ export function useContext(source: string = SOURCE) {
 /** Seeded bytes with no short period, so that a misplaced chunk shows. */
 export function noise(length: number, seed = 1) {
   const words = new Uint32Array(Math.ceil(length / 4));
+  // Jest's sandbox makes each use of a global slow.
+  const { imul } = Math;
   for (let i = 0, state = seed; i < words.length; i++) {
-    state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >>> 0;
+    state = (imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >>> 0;
     words[i] = state;
   }
   return new Uint8Array(words.buffer, 0, length);

@@ -87,7 +87,7 @@ export class Context extends Resource {
     const waiting = waitingFor(devices);
     this.engine = new Engine(this.device.platform.library, waiting);
     this.pool = new MemoryPool(this.engine, this.handle, poolLimits(devices, memoryBudget, waiting.direct));
-    this.own('Context', stagingBytes(devices, limits.largestBlock), closer(this.pool, devices));
+    this.own('Context', stagingBytes(devices, this.pool.limits.largestBlock), closer(this.pool, devices));
   }
 
   /**

@@ -2,7 +2,7 @@ import { builtin } from '../devices/system';
 import { blankComments, type Directive, directivesOf, guardOf, normalize } from './scan';
 
 /** The most characters that a program may have, with its includes. */
-export const MAX_SOURCE = 64 * 2 ** 20;
+const MAX_SOURCE = 64 * 2 ** 20;
 
 /** A source string or a file, read once. */
 export class SourceFile {

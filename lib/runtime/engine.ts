@@ -24,7 +24,7 @@ export interface Waiting {
 }
 
 /** How many commands a queue holds before a call waits for the device. */
-export const BACKLOG_LIMIT = 65_536;
+const BACKLOG_LIMIT = 65_536;
 /** Releases wait for an idle device, but not past these amounts. */
 const DEFERRAL = { count: 256, bytes: 256 * 2 ** 20 };
 

@@ -74,7 +74,7 @@ class StructLayout extends Layout {
 }
 
 /** Returns `name` if it can stand in OpenCL C source as one identifier. */
-export function checkIdentifier(subject: string, name: unknown): string {
+function checkIdentifier(subject: string, name: unknown): string {
   if (typeof name === 'string' && /^[A-Za-z_]\w*$/.test(name)) return name;
   throw wrongType(subject, 'an OpenCL C identifier', name);
 }

@@ -56,8 +56,7 @@ const LIMITS: Readonly<Record<ImageType, readonly Limit[]>> = {
 const pixelBytes = ({ format }: ImageShape): number => channelsOf(format) * channelLayout(format).size;
 
 /** The bytes of all of an image's pixels. */
-export const imageBytes = (shape: ImageShape): number =>
-  shape.size.reduce((a, b) => a * b, pixelBytes(shape));
+const imageBytes = (shape: ImageShape): number => shape.size.reduce((a, b) => a * b, pixelBytes(shape));
 
 /** `Context.createImage`. */
 export function createImage(context: Context, options: ImageOptions): DeviceImage {

@@ -84,6 +84,12 @@ void Command::abandon() {
   uses_.clear();
 }
 
+void Command::forfeit() {
+  for (const Use& use : uses_) {
+    if (use.object) use.object->forfeit();
+  }
+}
+
 Status Command::run(bool wantEvent) {
   for (const Use& use : uses_) {
     if (!use.object || use.object->state != Object::State::Ready) return kUnusableObject;

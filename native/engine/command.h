@@ -28,6 +28,8 @@ class Command {
   Status run(bool wantEvent);
   // Gives up on the command, so that those waiting for its result fail.
   void abandon();
+  // For a command that the driver may yet run, though it cannot be waited for: its memory is never freed.
+  void forfeit();
 
   // The first argument of every enqueue.
   const ObjectRef& queue() const { return uses_.front().object; }

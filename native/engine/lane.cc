@@ -120,7 +120,9 @@ bool Lane::hasEnded(Batch& batch) {
       batch.status = state ? state : driver.call(Fn::clWaitForEvents, 1, &batch.event->pointer);
   }
   // Without a good event, only this tells us that the driver has let go of the commands' memory.
-  if (batch.status != 0 && queue_) driver.call(Fn::clFinish, queue_->pointer);
+  if (batch.status != 0 && queue_ && driver.call(Fn::clFinish, queue_->pointer) != 0) {
+    for (const CommandPtr& command : batch.commands) command->forfeit();
+  }
   return true;
 }
 

@@ -144,7 +144,9 @@ test('a lost device rejects every pending promise on every queue, and those that
   await sleep(10);
   driver.on('*', { fail: 'CL_OUT_OF_RESOURCES' }).resume();
   const lost = expect.stringContaining('CL_OUT_OF_RESOURCES');
-  expect(await outcomes(pending)).toEqual(Array(5).fill(lost));
+  expect(await outcomes(pending)).toEqual(
+    Array(5).fill(expect.stringMatching(/Kernel 'work'.*CL_OUT_OF_RESOURCES/)),
+  );
   const later = [x.read(), large.write(new Uint8Array(LARGE)), context.createBuffer('int', 9).read()];
   expect(await outcomes([...later, context.build('kernel void work() {}')])).toEqual(Array(4).fill(lost));
 });

@@ -47,33 +47,42 @@ async function inject(driver: ScriptedDriver, stop, [name, nth, effects, lasting
   driver.forget();
   driver.on(name as never, effects, { nth, times: lasting ? Infinity : 1 });
   const errors = await visit(device, stop);
+  const leaked = () =>
+    Object.entries(driver.leaks()).filter(
+      ([kind, count]) => count > (before[kind] ?? 0) && !isLost(driver, kind),
+    );
   // What a mapping or a late callback holds is released on other threads.
-  const leaked = () => JSON.stringify(driver.leaks()) !== JSON.stringify(before);
-  for (let i = 0; i < 1000 && leaked() && !unmapFailed(driver); i++) await sleep(2);
+  for (let i = 0; i < 1000 && leaked().length > 0; i++) await sleep(2);
   driver.clear();
-  const struck = driver.calls(name as never)[nth - 1];
+  const calls = driver.calls();
+  const struck = calls.filter((call) => call.name === name)[nth - 1];
   const unclear = errors.filter((error) => !(error instanceof OpenCLError) && typeof error !== 'string');
   return [
     ...unclear.map((error) => `unclear: ${(error as Error).stack}`),
-    ...(struck && errors.length === 0 && !HARMLESS.test(name) && !freesPinned(driver, struck)
+    ...(struck && errors.length === 0 && !HARMLESS.test(name) && !freesPinned(calls, struck)
       ? ['not reported']
       : []),
-    ...Object.entries(driver.leaks())
-      .filter(([kind, count]) => count > (before[kind] ?? 0) && !(kind === 'mapping' && unmapFailed(driver)))
-      .map(([kind]) => `leaked: ${kind}`),
+    ...leaked().map(([kind]) => `leaked: ${kind}`),
     ...driver.misuse(),
     ...leakReport().live.map(({ kind }) => `alive: ${kind}`),
   ];
 }
 
-/** Pinned memory, which alone is mapped by a blocking call, is released by unmapping it. */
-const freesPinned = (driver: ScriptedDriver, { name, args }) =>
-  name === 'clEnqueueUnmapMemObject' &&
-  driver.calls('clEnqueueMapBuffer').some((map) => map.args[1] === args[1] && map.args[2] === 1n);
+/** Pinned memory, which alone is mapped by a blocking call, is released by an unmap and a flush. */
+function freesPinned(calls: ReturnType<ScriptedDriver['calls']>, struck: (typeof calls)[number]) {
+  const { name, args } = calls
+    .slice(0, calls.indexOf(struck) + 1)
+    .findLast((call) => call.name !== 'clFlush' && call.args[0] === struck.args[0])!;
+  const isPinning = (map) =>
+    map.name === 'clEnqueueMapBuffer' && map.args[1] === args[1] && map.args[2] === 1n;
+  return name === 'clEnqueueUnmapMemObject' && calls.some(isPinning);
+}
 
-/** A driver that refuses to unmap keeps the mapping. */
-const unmapFailed = (driver: ScriptedDriver) =>
-  driver.calls('clEnqueueUnmapMemObject').some(({ status }) => status !== 0);
+/** A driver that refuses to unmap keeps the mapping, and one that cannot be waited for may still use shared memory. */
+function isLost(driver: ScriptedDriver, kind: string) {
+  const needed = { mapping: 'clEnqueueUnmapMemObject', svm: 'clFinish' }[kind];
+  return needed !== undefined && driver.calls(needed as never).some(({ status }) => status !== 0);
+}
 
 /** A refusal of each call, a failure on the device of each command, and the loss of the device at each call. */
 function faultsFor(names: string[]): Fault[] {

@@ -90,11 +90,18 @@ void createSubBuffer(Call& call) {
   call.result = &part;
 }
 
+// Memory stays allocated until it is unmapped, whatever becomes of its object.
+auto& mapped() {
+  static auto& storage = *new std::multimap<void*, std::shared_ptr<char>>;
+  return storage;
+}
+
 void unmap(Call& call) {
   auto& mappings = call.object(1, Type::Memory).mappings;
   const auto found = std::find(mappings.begin(), mappings.end(), call.pointer(2));
   if (found == mappings.end()) call.misuse("the pointer is not mapped", CL_INVALID_VALUE);
   mappings.erase(found);
+  mapped().erase(mapped().find(call.pointer(2)));
   tally(Type::Mapping, Tally::Released);
   tally(Type::Mapping, Tally::Live, -1);
   enqueue(call);
@@ -162,6 +169,7 @@ void enqueueCopy(Call& call, bool blocking, Box to, Box from, size_t width, cons
 void enqueueMap(Call& call, Object& memory, char* start) {
   enqueue(call, call[2]);
   memory.mappings.push_back(start);
+  mapped().emplace(start, memory.storage);
   tally(Type::Mapping, Tally::Created);
   tally(Type::Mapping, Tally::Live);
   call.result = start;

@@ -1,5 +1,5 @@
 import { wrongType } from '../errors/misuse';
-import type { Untold } from './failure';
+import { combine, type Untold } from './failure';
 import type { Lane, Watcher } from './lane';
 
 /** What an operation does around its end. */
@@ -64,7 +64,9 @@ export class Completion implements Watcher {
     if (!this.abandoned) {
       const { untold } = this.lane;
       const echoed = untold.echo === this.heard ? undefined : untold.echo!.error;
-      this.error = untold.claim(this.ticket, this.own) ?? this.error ?? echoed;
+      this.error = untold.claim(this.ticket, this.own) ?? this.error;
+      // A lost device fails every later command too, and the echo is then the cause.
+      if (echoed) this.error = combine([echoed, this.error ?? echoed]);
       try {
         if (!this.error) this.hooks?.deliver?.();
       } catch (error) {

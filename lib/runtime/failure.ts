@@ -112,11 +112,20 @@ export function countUpTo(entries: readonly { ticket: number }[], low: number, t
 /** One error that accounts for failures which a promise is about to be rejected with. */
 export function errorOf(due: readonly Due[]): Error | undefined {
   for (const { failure } of due) failure.told = true;
-  const [first, ...later] = new Set(due.map((entry) => entry.failure.error));
+  const counted = due.reduce((sum, entry) => sum + entry.more, 0);
+  return combine(
+    due.map(({ failure }) => failure.error),
+    counted,
+  );
+}
+
+/** One error for several, the earliest first. `counted` is how many more there were. */
+export function combine(errors: readonly Error[], counted = 0): Error | undefined {
+  const [first, ...later] = new Set(errors);
   if (!first || later.length === 0) return first;
   const shown = later.slice(0, KEPT - 1);
   const lines = [...new Set(shown.map((error) => error.message))].map((message) => `\n  Then: ${message}`);
-  const more = due.reduce((sum, entry) => sum + entry.more, later.length - shown.length);
+  const more = counted + later.length - shown.length;
   if (more > 0) lines.push(`\n  Then: ${more} more`);
   const combined =
     first instanceof OpenCLError

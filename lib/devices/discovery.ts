@@ -1,5 +1,6 @@
 // Finds the platforms and devices that answer, and keeps the reason for each one that does not.
 import { OpenCLError } from '../errors/opencl-error';
+import { addon } from '../runtime/addon';
 import { type Argument, Out } from '../runtime/call';
 import { Driver, loadLibrary } from '../runtime/driver';
 import { createInfo, type Info } from '../runtime/info';
@@ -56,6 +57,8 @@ const DEVICE_ESSENTIALS = [
 
 /** Asks the loader, then any NVIDIA driver that the loader was not told about. */
 export async function discover(): Promise<Discovery> {
+  // A missing addon must not pass for a missing driver.
+  addon();
   const path = loaderPath();
   const { found, problems, error } = await explore(path, false);
   const unregistered: string[] = [];
@@ -72,8 +75,7 @@ export async function discover(): Promise<Discovery> {
 /** Lists what one loader, or one vendor's library, presents. `error` is why the library did not open. */
 export async function explore(path: string, asVendor: boolean): Promise<Findings & { error?: string }> {
   const findings: Findings = { found: [], problems: [] };
-  const loading = loadLibrary(path, asVendor);
-  const loaded = await loading.catch((error: Error) => error.message);
+  const loaded = await loadLibrary(path, asVendor).catch((error: Error) => error.message);
   if (typeof loaded === 'string') return { ...findings, error: loaded };
 
   // Drivers set themselves up inside these calls, and PoCL hides its devices from a second thread meanwhile.

@@ -21,18 +21,19 @@ linux-arm64() {
 
 # Wine's OpenCL.dll passes calls on to this machine's driver. The addon must load whatever the host is called.
 win32-x64() {
-  local prefix=$DRIVER_CACHE/node-win-64 host status=0
+  local prefix=$DRIVER_CACHE/node-win-64 host
   need_packages wine wine64 pocl-opencl-icd
   CONDA_SUBDIR=win-64 need_conda node-win-64 nodejs=22
   cp "$prefix/node.exe" "$prefix/renamed.exe"
   export WINEPREFIX=$DRIVER_CACHE/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
   wine winecfg -v win10
-  # Node under Wine can write to a file, but not to this system's pipes.
+  # Node under Wine can write to a file, but not to this system's pipes. Only that output is judged: Wine ends
+  # threads with SIGQUIT, whose handler PoCL replaces, so the exit status varies.
   for host in node renamed; do
-    wine "$prefix/$host.exe" $job </dev/null >"$prefix/output" 2>&1 || status=$?
+    wine "$prefix/$host.exe" $job </dev/null >"$prefix/output" 2>&1 || true
     echo "$host.exe: $(cat "$prefix/output")"
+    grep -q 'The main job ran' "$prefix/output"
   done
-  return $status
 }
 
 [ $# != 0 ] || set -- linux-arm64 win32-x64

@@ -10,10 +10,10 @@ const wording = { write: 'Write', read: 'Read', fresh: 'Read into a new array' }
 function row(direction, bytes, target, pinned = 0) {
   const count = Math.min(50, Math.ceil(MiB / bytes));
   // The first size also warms up the JavaScript compiler.
-  const warmMs = bytes === sizes[0] ? 100 : 10;
+  const warmMs = bytes === sizes[0] ? 100 : 30;
   return {
     name: `${wording[direction]}, ${size(bytes)}${pinned ? ', pinned' : ''}`,
-    job: { work: 'transfer', direction, bytes, pinned, count, warmMs, measureMs: 30 },
+    job: { work: 'transfer', direction, bytes, pinned, count, warmMs, measureMs: 40 },
     target,
   };
 }

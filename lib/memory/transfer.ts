@@ -22,6 +22,9 @@ export interface Transfer {
   readonly blocking?: boolean;
 }
 
+/** The largest transfer that is copied within its call. It takes about 0.1 ms. */
+const AT_ONCE = 2 ** 20;
+
 /** Memory for a read that fills all of it before anyone sees it, so that clearing a large one would be wasted. */
 export function resultMemory(bytes: number): ArrayBuffer {
   return bytes < 2 ** 16 ? new ArrayBuffer(bytes) : Buffer.allocUnsafeSlow(bytes).buffer;
@@ -36,8 +39,8 @@ export function transfer(submission: Submission, request: Transfer): Completion 
     submission.mark();
     return submission.completion();
   }
-  const { small, smallLimit, chunks } = context.staging;
-  if (bytes <= smallLimit && copiedNow(submission, request)) return submission.completion();
+  const { small, chunks } = context.staging;
+  if (bytes <= AT_ONCE && copiedNow(submission, request)) return submission.completion();
   const isLastUse = (): boolean => store.usage.endsWith(submission);
 
   // The device cannot be called off a pinned array, so a transfer that may be aborted is staged.

@@ -19,8 +19,11 @@ namespace {
 constexpr size_t kPage = 4096;
 constexpr size_t kLargePage = 2 << 20;
 constexpr size_t kPiece = 32 << 10;
-// Below this, waking a helper costs more than it saves.
+// Below this, sharing a copy costs more than it saves.
 constexpr size_t kShareFrom = 384 << 10;
+// With this few cores, helpers do not linger, and so must be woken for each copy.
+constexpr unsigned kFewCores = 4;
+constexpr size_t kWakeFrom = 2 << 20;
 // Memory bandwidth runs out at about this many threads.
 constexpr unsigned kMaxThreads = 10;
 // Helpers stay awake across the gap between two slices of one transfer.
@@ -49,8 +52,8 @@ class Helpers {
   Helpers() {
     unsigned cores = availableCores;
     // The submit thread and the application keep some cores, where there are any to keep.
-    unsigned threads = std::min(cores <= 4 ? cores : std::max(4u, cores * 5 / 8), kMaxThreads);
-    for (unsigned i = 1; i < threads; i++) spawn([this, linger = cores > 4] { serve(linger); });
+    unsigned threads = std::min(cores <= kFewCores ? cores : std::max(kFewCores, cores * 5 / 8), kMaxThreads);
+    for (unsigned i = 1; i < threads; i++) spawn([this, linger = cores > kFewCores] { serve(linger); });
   }
 
   void share(Task& task) {
@@ -91,7 +94,7 @@ class Helpers {
 };
 
 size_t perform(Task&& task) {
-  if (task.bytes < kShareFrom) {
+  if (task.bytes < (availableCores > kFewCores ? kShareFrom : kWakeFrom)) {
     task.step(0, task.bytes);
     return task.bytes;
   }

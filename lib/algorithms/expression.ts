@@ -3,6 +3,8 @@ import { BuildError } from 'opencl-ts';
 import { outOfRange, wrongType } from '../errors/misuse';
 
 const LONGEST = 2 ** 16;
+/** Ends the line before an expression's parameters. Errors are placed from it, as not every driver honours `#line`. */
+const MARK = ' // The parameters follow, one on each line.\n';
 const BLANKED = /\/\/.*|\/\*[^]*?\*\/|'(?:[^'\\\n]|\\[^\n])'/g;
 /** Statements, directives, digraphs, trigraphs and the starts of what `BLANKED` found no end of. */
 const FOREIGN = /[;{}#\\"'\0]|\/\*|<%|%>|%:|\?\?|\b_Pragma\b/;
@@ -50,21 +52,25 @@ export class Expression {
   define(result: string, name: string, parameters: readonly string[]): string {
     const escape = escapeFrom(this.lines);
     if (escape) throw new TypeError(this.pointAtOffset(...escape));
-    const head = `FUNCTION ${result} ${name}(\n#line 1 "parameters"\n${parameters.join(',\n')}\n)`;
-    return `${head} { return (\n#line 1 "expression"\n${this.lines}\n); }\n#line 1 "algorithm"\n`;
+    return `FUNCTION ${result} ${name}(${MARK}${parameters.join(',\n')}\n) { return (\n${this.lines}\n); }\n`;
   }
 
-  /** The error to give for a failed build. `names` are the function's parameters. */
-  explain(error: unknown, names: readonly string[]): unknown {
+  /** The error to give for a failed build of `program`. `names` are the function's parameters. */
+  explain(error: unknown, program: string, names: readonly string[]): unknown {
     const first = error instanceof BuildError && error.diagnostics.find((each) => each.severity === 'error');
     if (!first) return error;
-    const { file, line = 1, column = 1, message } = first;
+    const { line: place = 0, column = 1, message } = first;
     const options = { cause: error };
-    if (file === 'parameters' && line <= names.length)
-      return new TypeError(`An input cannot be named '${names[line - 1]}', which OpenCL C reserves`, options);
-    if (file !== 'expression') return error;
+    const parameter = place - program.slice(0, program.indexOf(MARK)).split('\n').length - 1;
+    if (parameter >= 0 && parameter < names.length)
+      return new TypeError(
+        `An input cannot be named '${names[parameter]}', which OpenCL C reserves`,
+        options,
+      );
+    const [line, count] = [parameter - names.length, this.lines.split('\n').length];
+    if (line < 1 || line > count + 1) return error;
     const text =
-      line > this.lines.split('\n').length
+      line > count
         ? this.pointAtOffset(this.lines.length, message)
         : pointAt(this.subject, this.lines, line, column, message);
     return new TypeError(`${text}\nIt can use: ${names.join(', ')}`, options);

@@ -1,8 +1,9 @@
 import type { DeviceBuffer, ScalarName } from 'opencl-ts';
+import { checkBuffer } from './checks';
 import { ELEMENTS } from './elements';
 import { Expression } from './expression';
 import { bufferInput, type Inputs, NamedInputs, signatureOf } from './inputs';
-import { type AlgorithmOptions, checkBuffer, Job, optionNames } from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import { monoid } from './kernels/fold';
 import { withTotals } from './kernels/reduce';
 import * as tiles from './kernels/tiles';
@@ -16,12 +17,45 @@ export interface FilterOptions extends AlgorithmOptions {
 
 const OPTIONS = optionNames('inputs');
 
-// `reduce` counts what each span keeps, so the result is allocated at its exact size. `compact` gathers each tile's
-// elements in local memory, as plain bits, and writes them out together.
+// A group gathers each tile's elements in local memory, and writes them out together.
+const staged = (bits: string, inputs: string): string => `
+  local ${bits} stage[TILE + GROUP];
+  for (ulong tile = begin; tile < end; tile += TILE) {
+    uint keeps[ITEMS], runs[ROWS];
+    ${bits} elements[ITEMS];
+    item_tile(keeps, tile, end, 0${inputs});
+    bits_tile(elements, tile, end, 0, from);
+    EACH(row, ROWS) runs[row] = 0;
+    EACH(k, ITEMS) runs[k / RUN] += keeps[k];
+    const uint count = min(tile_scan(runs, 0, shared), room);
+    EACH(k, ITEMS) {
+      stage[keeps[k] ? runs[k / RUN] : TILE + ME] = elements[k];
+      runs[k / RUN] += keeps[k];
+    }
+    SYNC();
+    for (uint k = ME; k < count; k += GROUP) to[k] = stage[k];
+    SYNC();
+    to += count;
+    room -= count;
+  }`;
+
+// A lone work-item writes every element, and moves on past those that it keeps.
+const direct = (inputs: string): string => `
+  ulong at = begin, kept = 0;
+  for (; at + RUN <= end && kept + RUN <= room; at += RUN)
+    EACH(k, RUN) {
+      to[kept] = from[at + k];
+      kept += item_at(at + k${inputs});
+    }
+  for (; at < end && kept < room; at++)
+    if (item_at(at${inputs})) to[kept++] = from[at];`;
+
+// `reduce` counts what each span keeps, so the result is allocated at its exact size. `compact` moves plain bits.
 function source(predicate: Expression, inputs: tiles.Operand[], tiling: Tiling): string {
   const { bits } = ELEMENTS[inputs[0]!.type];
   const elements = [{ name: 'bits', type: bits, buffer: true }];
   const item = tiles.itemFunction('item', 'bool', inputs, predicate);
+  const passed = tiles.argumentsOf(inputs);
   const counting = monoid('uint', 'return a + b;');
   return `${withTotals(counting, item, inputs, tiling)}
 ${tiles.itemFunction('bits', bits, elements, 'bits')}
@@ -35,32 +69,16 @@ FUNCTION ulong kept_before(uint group, global const uint *counts, ulong span, lo
   return before;
 }
 
-KERNEL compact(global void *result, ulong room, global const uint *counts, ulong n, ulong span${tiles.parametersOf(inputs)}) {
+KERNEL compact(global void *result, global const uint *counts, ulong n, ulong span${tiles.parametersOf(inputs)}) {
   local uint shared[SHARED];
-  local ${bits} stage[TILE + GROUP];
-  global ${bits} *output = result;
   // The last spans go first, while the count has left them in the cache.
   const uint group = get_num_groups(0) - 1 - get_group_id(0);
   ${tiles.spanOf('group')}
-  ulong written = kept_before(group, counts, span, shared);
-  for (ulong tile = begin; tile < end; tile += TILE) {
-    uint keeps[ITEMS], runs[ROWS];
-    ${bits} elements[ITEMS];
-    item_tile(keeps, tile, end, 0${tiles.argumentsOf(inputs)});
-    bits_tile(elements, tile, end, 0, (global const ${bits} *)input_x);
-    EACH(row, ROWS) runs[row] = 0;
-    EACH(k, ITEMS) runs[k / RUN] += keeps[k];
-    // The room runs out only if the input has been changed since it was counted.
-    const uint count = min((ulong)tile_scan(runs, 0, shared), sub_sat(room, written));
-    EACH(k, ITEMS) {
-      stage[GROUP == 1 || keeps[k] ? runs[k / RUN] : TILE + ME] = elements[k];
-      runs[k / RUN] += keeps[k];
-    }
-    SYNC();
-    for (uint k = ME; k < count; k += GROUP) output[written + k] = stage[k];
-    SYNC();
-    written += count;
-  }
+  global const ${bits} *from = (global const ${bits} *)input_x;
+  global ${bits} *to = (global ${bits} *)result + kept_before(group, counts, span, shared);
+  // It also bounds the writes where the input has been changed since it was counted.
+  uint room = counts[group];
+  ${tiling.group > 1 ? staged(bits, passed) : direct(passed)}
 }
 `;
 }
@@ -91,7 +109,7 @@ export async function filter<T extends ScalarName>(
   const kernels = await job.kernels({
     key: `filter ${signatureOf(inputs)} ${predicate}`,
     source: () => source(expression, inputs, tiling),
-    explain: (error) => expression.explain(error, tiles.namesOf(inputs)),
+    explain: (error, program) => expression.explain(error, program, tiles.namesOf(inputs)),
   });
   const { span, groups } = tiling.split(length);
   const counts = job.buffer('uint', groups);
@@ -100,7 +118,6 @@ export async function filter<T extends ScalarName>(
   let total = 0;
   for (let group = 0; group < groups; group++) total += kept[group]!;
   const output = job.buffer(x.type, total);
-  if (total > 0)
-    await job.run(kernels.compact!, [output, total, counts, length, span, ...values], tiling, groups);
+  if (total > 0) await job.run(kernels.compact!, [output, counts, length, span, ...values], tiling, groups);
   return job.keep(output);
 }

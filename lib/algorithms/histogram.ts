@@ -1,8 +1,9 @@
 import type { DeviceBuffer, ScalarName } from 'opencl-ts';
 import { checkInteger, outOfRange, wrongType } from '../errors/misuse';
+import { checkBuffer, checkCountable } from './checks';
 import { Edges } from './edges';
 import { ELEMENTS, isFloating } from './elements';
-import { type AlgorithmOptions, checkBuffer, checkCountable, Job, optionNames } from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import * as tiles from './kernels/tiles';
 import type { Tiling } from './shape';
 
@@ -23,18 +24,22 @@ function source(type: ScalarName, inLocal: boolean, tiling: Tiling): string {
   const { computed, bits } = ELEMENTS[type];
   const operands = [{ name: 'x', type, buffer: true }];
   const distance = isFloating(type) ? 'x - first' : `(${bits})((${bits})x - (${bits})first)`;
-  const bin = 'bin_of(item, edges, top, first, scale, offset, margin)';
-  const count = inLocal ? `TALLY(tallies[${bin}])` : `atomic_inc(counts + ${bin})`;
   return `${tiles.PRELUDE}${tiles.itemFunction('item', computed, operands, 'x')}
 ${tiles.layout(tiling)}
 ${tiles.loads('item', computed, operands, tiling)}
 #define T ${computed}
-FUNCTION uint bin_of(T x, global const T *edges, uint top, T first, float scale, float offset, float margin) {
-  const float place = (float)(${distance}) * scale + offset;
-  // Both comparisons fail for NaN, which an overflow can give.
-  const uint guess = place < top + 1 ? (int)place : top;
-  const float within = place - (int)guess;
-  if ((within > margin) & (within < 1 - margin)) return guess;
+#define UNSURE 0x80000000u
+// The bin, marked if it is only a guess; one past the last for an element outside. It has no branch, so it vectorizes.
+FUNCTION uint estimate(T x, uint top, T first, T last, float scale, float offset, float margin) {
+  const float place = (float)(${distance}) * scale + offset, most = (int)top;
+  // Every comparison fails for NaN, which an overflow can give.
+  const int guess = ((place < most) & (place >= 0)) ? place : most;
+  const float within = place - guess;
+  const bool sure = (within > margin) & (within < 1 - margin), inside = (x >= first) & (x <= last);
+  return inside ? guess | (sure ? 0 : UNSURE) : top + 1;
+}
+
+FUNCTION uint look_up(T x, global const T *edges, uint guess, uint top) {
   if (x >= edges[guess] && (guess == top || x < edges[guess + 1])) return guess;
   uint low = 0, high = top;
   while (low < high) {
@@ -45,13 +50,30 @@ FUNCTION uint bin_of(T x, global const T *edges, uint top, T first, float scale,
   return low;
 }
 
+FUNCTION void count(T x, uint bin, global const T *edges, uint top, global uint *counts, local uint *tallies) {
+  if (bin & UNSURE) bin = look_up(x, edges, bin - UNSURE, top);
+  ${inLocal ? 'TALLY(tallies[bin])' : 'if (bin <= top) atomic_inc(counts + bin)'};
+}
+
+#define ESTIMATE(x) estimate(x, top, first, last, scale, offset, margin)
 KERNEL histogram(global uint *counts, local uint *tallies, ulong n, ulong span, global const T *edges, uint top,
                  T first, T last, float scale, float offset, float margin${tiles.parametersOf(operands)}) {
   ${tiles.spanOf()}
   const uint local_bins = ${inLocal ? 'top + 1' : '0'};
-  for (uint bin = ME; bin < local_bins; bin += GROUP) tallies[bin] = 0;
+  for (uint bin = ME; bin <= local_bins; bin += GROUP) tallies[bin] = 0;
   SYNC();
-  ${tiles.visit('T', operands, `if ((item >= first) & (item <= last)) ${count};`)}
+  ulong tile = begin;
+  for (; tile + TILE <= end; tile += TILE) {
+    T items[ITEMS];
+    uint bins[ITEMS];
+    item_whole(items, tile, input_x);
+    EACH(k, ITEMS) bins[k] = ESTIMATE(items[k]);
+    EACH(k, ITEMS) count(items[k], bins[k], edges, top, counts, tallies);
+  }
+  for (ulong at = tile + ME; at < end; at += GROUP) {
+    const T item = item_at(at, input_x);
+    count(item, ESTIMATE(item), edges, top, counts, tallies);
+  }
   SYNC();
   for (uint bin = ME; bin < local_bins; bin += GROUP)
     if (tallies[bin]) atomic_add(counts + bin, tallies[bin]);
@@ -97,6 +119,6 @@ export async function histogram(
   // Clearing and adding up a group's own bins should cost less than counting into them.
   const { span, groups } = tiling.split(length, inLocal ? bins : 0);
   const args = [table, starts.length - 1, starts[0], last, scale, offset, margin, x];
-  await job.run(kernels.histogram!, [counts, inLocal ? bins : 0, length, span, ...args], tiling, groups);
+  await job.run(kernels.histogram!, [counts, inLocal ? bins + 1 : 1, length, span, ...args], tiling, groups);
   return job.keep(counts);
 }

@@ -1,8 +1,8 @@
 // The named buffers and scalars that an expression uses.
 import { type Context, DeviceBuffer, type ScalarName, type Value } from 'opencl-ts';
 import { outOfRange, wrongType } from '../errors/misuse';
+import { checkBuffer, checkLength, checkScalar } from './checks';
 import { ELEMENTS, higher, isFloating, isScalarName } from './elements';
-import { checkBuffer, checkLength } from './job';
 import type { Operand } from './kernels/tiles';
 
 /** A scalar of a stated type, such as `{ float: 0.5 }` or `{ uint: 3 }`. */
@@ -77,7 +77,12 @@ export class NamedInputs {
   }
 
   private scalar(name: string, value: unknown, common: ScalarName): Input {
-    const input = (type: ScalarName, value: unknown): Input => ({ name, type, buffer: false, value });
+    const input = (type: ScalarName, value: unknown): Input => ({
+      name,
+      type,
+      buffer: false,
+      value: checkScalar(this.subject(name), type, value),
+    });
     if (typeof value === 'boolean') return input('int', Number(value));
     if (typeof value === 'bigint') return input(common === 'ulong' ? common : 'long', value);
     if (typeof value === 'number') {

@@ -1,16 +1,16 @@
-// What every algorithm does around its kernels: checks, programs, launches and the memory that it borrows.
+// What every algorithm does around its kernels: programs, launches and the memory that it borrows.
 import {
   CommandQueue,
   type Context,
-  DeviceBuffer,
+  type DeviceBuffer,
   type ElementType,
   type HostArray,
   type Kernel,
   type LooseKernels,
   type ScalarName,
 } from 'opencl-ts';
-import { checkOptions, describe, wrongType } from '../errors/misuse';
-import { ELEMENTS, isScalarName } from './elements';
+import { checkOptions, wrongType } from '../errors/misuse';
+import { ELEMENTS } from './elements';
 import { type Family, type Shape, shapeOf, Tiling } from './shape';
 
 /** Options of every algorithm. */
@@ -26,8 +26,8 @@ export interface Recipe {
   /** Tells it from every other program of the same shape. */
   readonly key: string;
   source(): string;
-  /** The error to give where the build fails. */
-  explain?(error: unknown): unknown;
+  /** The error to give where the build of `source` fails. */
+  readonly explain?: (error: unknown, source: string) => unknown;
 }
 
 /** Past this many, the program used longest ago is left to the garbage collector. */
@@ -43,44 +43,6 @@ let clock = 0;
 
 /** The names of an algorithm's options: its own, and those of all. */
 export const optionNames = (...own: string[]): readonly string[] => [...own, 'queue', 'signal'];
-
-/** Refuses what is not a live buffer, or is not one of `context`. */
-export function checkAnyBuffer(subject: string, buffer: unknown, context?: Context): DeviceBuffer {
-  if (!(buffer instanceof DeviceBuffer)) throw wrongType(subject, 'a DeviceBuffer', buffer);
-  if (buffer.disposed) throw new TypeError(`${subject} is ${describe(buffer)} that has been disposed`);
-  if (context && buffer.context !== context)
-    throw new TypeError(`${subject} is ${describe(buffer)} of another context`);
-  return buffer as DeviceBuffer;
-}
-
-/** As `checkAnyBuffer`, for a buffer of scalars. */
-export function checkBuffer(subject: string, buffer: unknown, context?: Context): DeviceBuffer<ScalarName> {
-  if (isScalarName(checkAnyBuffer(subject, buffer, context).type)) return buffer as DeviceBuffer<ScalarName>;
-  throw wrongType(subject, "a buffer of scalars, such as a DeviceBuffer<'float'>", buffer);
-}
-
-/** Refuses a buffer whose length is not that of `other`, which `otherName` names. */
-export function checkLength(subject: string, buffer: DeviceBuffer, otherName: string, length: number): void {
-  if (buffer.length === length) return;
-  throw new RangeError(`${subject} has ${buffer.length} elements, but ${otherName} has ${length}`);
-}
-
-/** Refuses a buffer whose positions or counts would not fit a `uint`. */
-export function checkCountable(subject: string, { length }: DeviceBuffer): void {
-  if (length >= 2 ** 32) throw new RangeError(`${subject} has ${length} elements, but the limit is 2^32 - 1`);
-}
-
-/** Returns `type` if it is a scalar type. */
-export function checkType(subject: string, type: unknown): ScalarName {
-  if (isScalarName(type)) return type;
-  throw wrongType(subject, `one of ${Object.keys(ELEMENTS).join(', ')}`, type);
-}
-
-/** Returns an option that is true, false or left out. */
-export function checkFlag(subject: string, flag: unknown = false): boolean {
-  if (typeof flag === 'boolean') return flag;
-  throw wrongType(subject, 'true or false', flag);
-}
 
 /** One call of an algorithm. Its buffers are its own, and disposing it disposes those that it has not kept. */
 export class Job implements Disposable {
@@ -174,11 +136,12 @@ export class Job implements Disposable {
   }
 
   private build(known: Map<string, Built>, key: string, recipe: Recipe): Built {
-    const kernels = this.context.build(recipe.source(), { name: 'algorithm' }).then(
+    const source = recipe.source();
+    const kernels = this.context.build(source, { name: 'algorithm' }).then(
       (program) => (built.kernels = program.kernels),
       (error: unknown) => {
         known.delete(key);
-        throw recipe.explain?.(error) ?? error;
+        throw recipe.explain?.(error, source) ?? error;
       },
     );
     const built: Built = { kernels, used: clock };

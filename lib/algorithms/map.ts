@@ -1,9 +1,10 @@
 import type { DeviceBuffer, ScalarName } from 'opencl-ts';
 import { checkOptions } from '../errors/misuse';
+import { checkBuffer, checkType } from './checks';
 import { ELEMENTS, type Highest } from './elements';
 import { Expression } from './expression';
 import { type Inputs, NamedInputs, signatureOf } from './inputs';
-import { type AlgorithmOptions, checkBuffer, checkType, Job, optionNames } from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import * as tiles from './kernels/tiles';
 import type { Tiling } from './shape';
 
@@ -78,7 +79,7 @@ export async function map(text: string, named: Inputs, options: ResultOptions = 
   const kernels = await job.kernels({
     key: `map ${type} ${signatureOf(inputs)} ${text}`,
     source: () => source(expression, type, inputs, tiling),
-    explain: (error) => expression.explain(error, tiles.namesOf(inputs)),
+    explain: (error, program) => expression.explain(error, program, tiles.namesOf(inputs)),
   });
   const output = into ?? job.buffer(type, length);
   const { span, groups } = tiling.split(length);

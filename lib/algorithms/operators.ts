@@ -1,5 +1,6 @@
 // The operators of reductions and scans.
 import type { ScalarName } from 'opencl-ts';
+import { checkScalar } from './checks';
 import { ELEMENTS, isFloating } from './elements';
 import { Expression } from './expression';
 import type { Recipe } from './job';
@@ -14,10 +15,8 @@ export interface Operator extends Pick<Recipe, 'key' | 'explain'> {
 export function addition(type: ScalarName): Operator {
   const { bits } = ELEMENTS[type];
   const rounds = isFloating(type);
-  return {
-    key: `${type} +`,
-    monoid: () => monoid(type, rounds ? 'return a + b;' : `return (${bits})a + (${bits})b;`, rounds),
-  };
+  const body = rounds ? 'return a + b;' : `return (${bits})a + (${bits})b;`;
+  return { key: `${type} +`, monoid: () => ({ ...monoid(type, body, rounds), adds: type }) };
 }
 
 /** A caller's expression in `a` and `b`. It need not commute. */
@@ -31,13 +30,13 @@ export function custom(subject: string, text: unknown, type: ScalarName): Operat
       commutes: false,
       rounds: isFloating(type),
     }),
-    explain: (error) => expression.explain(error, ['a', 'b']),
+    explain: (error, program) => expression.explain(error, program, ['a', 'b']),
   };
 }
 
-/** Refuses a missing identity. Its type is checked as the kernel's argument. */
-export function checkIdentity(caller: string, identity: unknown): number | bigint {
-  if (typeof identity === 'number' || typeof identity === 'bigint') return identity;
+/** Returns the option `identity` of `caller`, which needs one of `type`. */
+export function checkIdentity(caller: string, type: ScalarName, identity: unknown): number | bigint {
+  if (identity !== undefined) return checkScalar(`The option 'identity' of ${caller}`, type, identity);
   throw new TypeError(
     `${caller} needs the option 'identity': the number that its operator leaves others unchanged with, such as 1 for 'a * b'`,
   );

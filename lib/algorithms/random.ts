@@ -1,7 +1,8 @@
 import { Context, type DeviceBuffer, type ScalarName } from 'opencl-ts';
 import { checkInteger, outOfRange, wrongType } from '../errors/misuse';
+import { checkType } from './checks';
 import { type FloatingName, isFloating } from './elements';
-import { type AlgorithmOptions, checkType, Job, optionNames } from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import { drawnType, randomProgram } from './kernels/random';
 
 /** Options of {@link random}. */
@@ -43,7 +44,7 @@ export async function random<T extends ScalarName>(
     throw wrongType("The option 'distribution' of random()", expected, distribution);
   }
   const output = job.buffer(type, length);
-  const tiling = job.tiling('map', drawnType(type));
+  const tiling = job.tiling('random', drawnType(type));
   const kernels = await job.kernels({
     key: `random ${type} ${normal}`,
     source: () => randomProgram(type, normal, tiling),

@@ -1,8 +1,9 @@
 import type { DeviceBuffer, ElementType, ScalarName, StoredValue, Value } from 'opencl-ts';
 import { wrongType } from '../errors/misuse';
+import { checkBuffer, checkLength } from './checks';
 import { ELEMENTS, isFloating, limitsOf, type Total } from './elements';
 import { bufferInput, signatureOf } from './inputs';
-import { type AlgorithmOptions, checkBuffer, checkLength, Job, optionNames } from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import { monoid } from './kernels/fold';
 import { FINISH, withTotals } from './kernels/reduce';
 import { itemFunction } from './kernels/tiles';
@@ -27,6 +28,8 @@ interface Reduction {
   readonly helpers?: string;
   readonly operator: Operator;
   readonly identity: unknown;
+  /** Gives the total of each group, for the caller to fold, which saves a launch. */
+  readonly partial?: boolean;
 }
 
 const OPTIONS = optionNames();
@@ -34,7 +37,7 @@ const REDUCE_OPTIONS = optionNames('identity');
 
 /** Gives the lanes of the result. */
 async function fold(job: Job, buffers: readonly Scalars[], reduction: Reduction): Promise<Lanes> {
-  const { type, item, helpers = '', operator, identity } = reduction;
+  const { type, item, helpers = '', operator, identity, partial } = reduction;
   const { length, type: element } = buffers[0]!;
   const inputs = buffers.map((buffer, at) => bufferInput('xy'[at]!, buffer));
   const tiling = job.tiling('reduce', element);
@@ -43,19 +46,22 @@ async function fold(job: Job, buffers: readonly Scalars[], reduction: Reduction)
     source: () =>
       withTotals(operator.monoid(), helpers + itemFunction('item', type, inputs, item), inputs, tiling) +
       FINISH,
-    explain: (error) => operator.explain?.(error),
+    explain: operator.explain,
   });
   const { span, groups } = tiling.split(length);
   const totals = job.buffer(type, groups);
   job.launch(kernels.reduce!, [totals, length, span, identity, ...buffers], tiling, groups);
+  if (partial) return job.read(totals, groups);
   if (groups > 1) job.launch(kernels.finish!, [totals, groups, identity], tiling, 1);
   return job.read(totals, 1);
 }
 
-const ADD_128 = 'const ulong low = a.x + b.x; return (ulong2)(low, a.y + b.y + (low < a.x));';
-const ADD_192 = `
-  const ulong low = a.x + b.x, both = a.y + b.y, middle = both + (low < a.x);
-  return (ulong4)(low, middle, a.z + b.z + (both < a.y) + (middle < both), 0);`;
+/** The carry out of one word of `a + b`, whatever came into it. With no comparison, a vector unit can work it out. */
+const carry = (word: string, sum: string): string =>
+  `(((a.${word} & b.${word}) | ((a.${word} | b.${word}) & ~${sum})) >> 63)`;
+const TWO_WORDS = `const ulong low = a.x + b.x, next = a.y + b.y + ${carry('x', 'low')};`;
+const ADD_128 = `${TWO_WORDS} return (ulong2)(low, next);`;
+const ADD_192 = `${TWO_WORDS} return (ulong4)(low, next, a.z + b.z + ${carry('y', 'next')}, 0);`;
 
 /** The sum of the elements, or of the products of two buffers' elements, in as many 64-bit words as it can need. */
 async function exactSum(job: Job, buffers: readonly Scalars[]): Promise<bigint> {
@@ -80,6 +86,16 @@ async function exactSum(job: Job, buffers: readonly Scalars[]): Promise<bigint> 
   return kind === 'signed' ? BigInt.asIntN(64 * words, total) : total;
 }
 
+/** Adds up an array as a tree, in its own precision. It overwrites it. */
+function addPairwise(values: Float32Array | Float64Array): number {
+  for (let count = values.length; count > 1;) {
+    const half = Math.ceil(count / 2);
+    for (let at = half; at < count; at++) values[at - half]! += values[at]!;
+    count = half;
+  }
+  return values[0]!;
+}
+
 async function total(
   caller: string,
   buffers: Scalars[],
@@ -90,7 +106,14 @@ async function total(
   if (!isFloating(element)) return await exactSum(job, buffers);
   const type = ELEMENTS[element].computed;
   const item = buffers.length === 1 ? 'x' : 'x * y';
-  return (await fold(job, buffers, { type, item, operator: addition(type), identity: 0 }))[0]!;
+  const totals = await fold(job, buffers, {
+    type,
+    item,
+    operator: addition(type),
+    identity: 0,
+    partial: true,
+  });
+  return addPairwise(totals as Float64Array);
 }
 
 /**
@@ -126,20 +149,39 @@ function searching(caller: string, x: Scalars, options: AlgorithmOptions): Job {
   return new Job(caller, x.context, options, OPTIONS);
 }
 
+/** Defines `rank`: an unsigned integer that is the smaller, the sooner an element is to be chosen. NaN has rank 0. */
+function rankOf(type: ScalarName, greatest: boolean): string {
+  const { kind, bits, size } = ELEMENTS[type];
+  const [own, sign] = [`as_${bits}(x)`, `((${bits})1 << ${8 * size - 1})`];
+  const flip = { unsigned: '0', signed: sign, floating: `(-(${own} >> ${8 * size - 1}) | ${sign})` }[kind];
+  const rank = `${greatest ? '~' : ''}(${own} ^ ${flip})${kind === 'floating' ? ` & -(${bits})(x == x)` : ''}`;
+  return `FUNCTION ${bits} rank(${type} x) { return ${rank}; }\n`;
+}
+
+/** The floating-point number that has a rank. */
+function ranked(type: ScalarName, greatest: boolean, rank: bigint): number {
+  const width = 8 * ELEMENTS[type].size;
+  const [ordered, sign] = [greatest ? ~rank : rank, 1n << BigInt(width - 1)];
+  const view = new DataView(new ArrayBuffer(8));
+  view.setBigUint64(0, ordered & sign ? ordered ^ sign : ~ordered, true);
+  return type === 'double' ? view.getFloat64(0, true) : view.getFloat32(0, true);
+}
+
 async function extreme(name: 'min' | 'max', x: Scalars, options: AlgorithmOptions): Promise<number | bigint> {
   using job = searching(`${name}()`, x, options);
-  const type = ELEMENTS[x.type].computed;
-  const { bits } = ELEMENTS[type];
-  // Equal values differ at most in the sign of zero, which combining their bits settles.
-  const floating = (): string => `
-    const ${type} tie = as_${type}(as_${bits}(a) ${name === 'min' ? '|' : '&'} as_${bits}(b));
-    return a == b ? tie : (a ${name === 'min' ? '<' : '>'} b) | (a != a) ? a : b;`;
-  const operator = {
-    key: name,
-    monoid: () => monoid(type, isFloating(type) ? floating() : `return ${name}(a, b);`),
-  };
-  const identity = limitsOf(type)[name === 'min' ? 1 : 0];
-  return (await fold(job, [x], { type, item: 'x', operator, identity }))[0]!;
+  const { computed } = ELEMENTS[x.type];
+  const greatest = name === 'max';
+  // Floating-point numbers are compared by rank, which settles NaN and -0 with no branch.
+  const floating = isFloating(computed);
+  const [type, pick] = floating ? [ELEMENTS[computed].bits, 'min'] : [computed, name];
+  const lanes = await fold(job, [x], {
+    type,
+    item: floating ? 'rank(x)' : 'x',
+    helpers: floating ? rankOf(computed, greatest) : '',
+    operator: { key: name, monoid: () => monoid(type, `return ${pick}(a, b);`) },
+    identity: limitsOf(type)[pick === 'min' ? 1 : 0],
+  });
+  return floating ? ranked(computed, greatest, BigInt(lanes[0]!)) : lanes[0]!;
 }
 
 /** The least element, as `Math.min` finds it: NaN if there is one, and -0 before 0. An empty buffer is a `RangeError`. */
@@ -158,19 +200,6 @@ export function max<T extends ScalarName>(
   return extreme('max', x, options) as Promise<StoredValue<T>>;
 }
 
-/** Defines `rank`: an unsigned integer that is the smaller, the sooner an element is to be chosen. */
-function rankOf(type: ScalarName, greatest: boolean): string {
-  const { kind, bits, size } = ELEMENTS[type];
-  const [own, sign] = [`as_${bits}(x)`, `((${bits})1 << ${8 * size - 1})`];
-  const ordered = {
-    unsigned: own,
-    signed: `${own} ^ ${sign}`,
-    floating: `${own} & ${sign} ? ~${own} : ${own} | ${sign}`,
-  };
-  const rank = `${greatest ? '~' : ''}(${ordered[kind]})`;
-  return `FUNCTION ${bits} rank(${type} x) { return ${kind === 'floating' ? 'x != x ? 0 : ' : ''}${rank}; }\n`;
-}
-
 const ALL_ONES = 2n ** 64n - 1n;
 
 /** The least pair of a rank and an index, packed into one word where they fit. */
@@ -179,7 +208,7 @@ async function position(name: 'argmin' | 'argmax', x: Scalars, options: Algorith
   const { computed, size } = ELEMENTS[x.type];
   const packed = size <= 4 && x.length <= 2 ** 32;
   const type = packed ? 'ulong' : 'ulong2';
-  const body = packed ? 'return min(a, b);' : 'return (b.x < a.x) | ((b.x == a.x) & (b.y < a.y)) ? b : a;';
+  const body = packed ? 'return min(a, b);' : 'return ((b.x < a.x) | ((b.x == a.x) & (b.y < a.y))) ? b : a;';
   const lanes = await fold(job, [x], {
     type,
     item: packed ? '(ulong)rank(x) << 32 | (uint)i' : '(ulong2)(rank(x), i)',
@@ -217,7 +246,7 @@ export async function reduce<T extends ScalarName>(
     type,
     item: 'x',
     operator: custom('The operator of reduce()', operator, type),
-    identity: checkIdentity('reduce()', options?.identity),
+    identity: checkIdentity('reduce()', type, options?.identity),
   };
   using job = new Job('reduce()', buffer.context, options, REDUCE_OPTIONS);
   return (await fold(job, [buffer], reduction))[0] as StoredValue<T>;

@@ -1,7 +1,8 @@
 import type { DeviceBuffer, Kernel, ScalarName, Value } from 'opencl-ts';
 import { wrongType } from '../errors/misuse';
+import { checkBuffer, checkFlag, checkLength } from './checks';
 import { ELEMENTS, holds } from './elements';
-import { checkBuffer, checkFlag, checkLength, Job, optionNames } from './job';
+import { Job, optionNames } from './job';
 import { withTotals } from './kernels/reduce';
 import { boardWords, MOST_CHAINED, scanKernels } from './kernels/scan';
 import { itemFunction } from './kernels/tiles';
@@ -41,8 +42,8 @@ export async function prepareScan(
     key: `scan ${from} ${to} ${exclusive} ${operator.key}`,
     source: () =>
       withTotals(operator.monoid(), itemFunction('item', computed, operands, 'x'), operands, tiling) +
-      scanKernels(to, operands, exclusive, tiling),
-    explain: (error) => operator.explain?.(error),
+      scanKernels(operator.monoid(), to, operands, exclusive, tiling),
+    explain: operator.explain,
   });
   return (input, output, identity) => {
     const { length } = input;
@@ -84,7 +85,7 @@ export async function scan(x: DeviceBuffer<ScalarName>, options: ScanOptions = {
   if (adds && options.identity !== undefined)
     throw new TypeError("The option 'identity' of scan() belongs to the option 'operator', which is missing");
   const operator = adds ? addition(computed) : custom('The operator of scan()', options.operator, computed);
-  const identity = adds ? 0 : checkIdentity('scan() with an operator', options.identity);
+  const identity = adds ? 0 : checkIdentity('scan() with an operator', computed, options.identity);
 
   const scanner = await prepareScan(job, [x.type, type], operator, exclusive);
   const output = into ?? job.buffer(type, length);

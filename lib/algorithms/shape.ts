@@ -2,7 +2,7 @@
 import type { CommandQueue } from 'opencl-ts';
 
 /** The kernels that are tuned apart. */
-export type Family = 'map' | 'reduce' | 'scan' | 'filter' | 'histogram' | 'sort';
+export type Family = 'map' | 'reduce' | 'scan' | 'filter' | 'histogram' | 'sort' | 'random';
 
 /** The layout of one family, for 4-byte elements. */
 export interface Tuning {
@@ -12,7 +12,7 @@ export interface Tuning {
   readonly rows: number;
   /** Up to this many elements, one group does everything, which saves launches. */
   readonly alone: number;
-  /** The most groups for each compute unit. */
+  /** The most groups for each compute unit. With `Infinity`, each tile has a group of its own. */
   readonly groupsPerUnit: number;
 }
 
@@ -43,9 +43,10 @@ export const CPU: Shape = {
   map: tuning(1, 1, 2 ** 14, 8),
   reduce: tuning(1, 4, 2 ** 17, 4),
   scan: tuning(1, 1, 2 ** 16, 4),
-  filter: tuning(1, 2, 2 ** 15, 4),
-  histogram: tuning(1, 1, 2 ** 14, 2),
+  filter: tuning(1, 4, 2 ** 15, 4),
+  histogram: tuning(1, 16, 2 ** 14, 2),
   sort: tuning(1, 256, 2 ** 14, 4),
+  random: tuning(1, 16, 2 ** 13, 8),
 };
 
 /** Any GPU, in plain OpenCL C, within 32 KiB of local memory. */
@@ -60,7 +61,8 @@ export function portable(group: number): Shape {
     scan: tuning(group, 2, 2 ** 12, 8),
     filter: tuning(group, 2, 2 ** 12, 8),
     histogram: tuning(group, 2, 2 ** 12, 8),
-    sort: tuning(group, 2, 0, 16),
+    sort: tuning(group, 3, 0, Infinity),
+    random: tuning(group, 1, 0, 2 ** 16),
   };
 }
 
@@ -70,12 +72,13 @@ export const NVIDIA: Shape = {
   runBytes: 16,
   ptx: true,
   chained: true,
-  map: tuning(256, 1, 0, 2 ** 16),
+  map: tuning(128, 1, 0, 2 ** 16),
   reduce: tuning(512, 4, 2 ** 15, 4),
-  scan: tuning(256, 8, 2 ** 14, 8),
+  scan: tuning(512, 8, 2 ** 14, 8),
   filter: tuning(256, 4, 2 ** 12, 8),
   histogram: tuning(512, 4, 2 ** 13, 4),
-  sort: tuning(256, 4, 0, 32),
+  sort: tuning(256, 6, 0, Infinity),
+  random: tuning(256, 1, 0, 2 ** 16),
 };
 
 const shapes = new WeakMap<CommandQueue, Shape>();

@@ -1,15 +1,7 @@
 import type { DeviceBuffer, ScalarName } from 'opencl-ts';
+import { checkAnyBuffer, checkBuffer, checkCountable, checkFlag, checkLength } from './checks';
 import { ELEMENTS } from './elements';
-import {
-  type AlgorithmOptions,
-  checkAnyBuffer,
-  checkBuffer,
-  checkCountable,
-  checkFlag,
-  checkLength,
-  Job,
-  optionNames,
-} from './job';
+import { type AlgorithmOptions, Job, optionNames } from './job';
 import { sortProgram } from './kernels/sort';
 import { addition } from './operators';
 import { prepareScan } from './scan';
@@ -28,8 +20,8 @@ export interface SortOptions extends ArgsortOptions {
 
 type Keys = DeviceBuffer<ScalarName>;
 
-/** Keys and the values that move with them. As a source, no values stands for the indices. */
-type Pair = readonly [keys: DeviceBuffer, values: DeviceBuffer | null];
+/** Keys and the values that move with them. As a source, no values stands for the indices. A target needs no keys. */
+type Pair = readonly [keys: DeviceBuffer | null, values: DeviceBuffer | null];
 
 const ARGSORT_OPTIONS = optionNames('descending');
 const SORT_OPTIONS = optionNames('descending', 'values');
@@ -39,8 +31,8 @@ const INFINITIES: Partial<Record<ScalarName, bigint>> = {
   double: 0x7ffn << 52n,
 };
 const WORDS = ['ulong', 'uint', 'ushort', 'uchar'] as const;
-/** Each span has a kibibyte of counters, so this many bytes of keys keep them to a sixteenth. */
-const LEAST_SPAN_BYTES = 2 ** 14;
+/** Each span has a kibibyte of counters, so this many bytes of keys and values keep them to a twelfth. */
+const LEAST_SPAN_BYTES = 12 * 2 ** 10;
 
 /** The bits to flip so that keys sort as unsigned integers, and the key that sorts last. */
 function orderOf(type: ScalarName, descending: boolean): (number | bigint)[] {
@@ -65,14 +57,16 @@ async function preparePasses(
   const word = valueSize === 0 ? key : WORDS.find((each) => valueSize % ELEMENTS[each].size === 0)!;
   const words = valueSize / ELEMENTS[word].size;
   const tiling = job.tiling('sort', key, word);
+  const least = LEAST_SPAN_BYTES / (size + valueSize);
+  const single = job.shape.sort.groupsPerUnit === Infinity && least <= tiling.tile;
   const [kernels, scanner] = await Promise.all([
     job.kernels({
       key: `sort ${infinity ? type : key} ${word} ${words}`,
-      source: () => sortProgram({ key, infinity, word, words }, tiling),
+      source: () => sortProgram({ key, infinity, word, words, single }, tiling),
     }),
     prepareScan(job, ['uint', 'uint'], addition('uint'), true),
   ]);
-  const { span, groups } = tiling.split(length, LEAST_SPAN_BYTES / size);
+  const { span, groups } = tiling.split(length, least);
   const places = job.buffer('uint', 256 * groups);
   const [flip, last] = orderOf(type, descending);
   return (pass, [keys, values], [sorted, moved]) => {
@@ -131,10 +125,15 @@ export async function argsort(
 
   const queuePass = await preparePasses(job, keys, 4, descending);
   const passes = ELEMENTS[type].size;
-  const targets: Pair[] = [[job.buffer(type, length), indices]];
-  if (passes > 1) targets.unshift([job.buffer(type, length), job.buffer('uint', length)]);
-  for (let pass = 0; pass < passes; pass++)
-    queuePass(pass, pass === 0 ? [keys, null] : targets[(pass - 1) % 2]!, targets[pass % 2]!);
+  const spareKeys = Array.from({ length: Math.min(2, passes - 1) }, () => job.buffer(type, length));
+  const spareIndices = passes > 1 ? job.buffer('uint', length) : null;
+  let from: Pair = [keys, null];
+  for (let pass = 0; pass < passes; pass++) {
+    const left = passes - 1 - pass;
+    const to: Pair = [left > 0 ? spareKeys[pass % 2]! : null, left % 2 ? spareIndices : indices];
+    queuePass(pass, from, to);
+    from = to;
+  }
   await job.finish();
   return job.keep(indices);
 }

@@ -1,5 +1,6 @@
 // Folds and scans across a group, for a type `A` and an associative `combine`. All of them keep the order of their
 // operands, and combine them in an order that depends only on the length, so that rounding is the same on every run.
+import type { ScalarName } from 'opencl-ts';
 import type { Tiling } from '../shape';
 import { shuffle } from './team';
 
@@ -12,6 +13,8 @@ export interface Monoid {
   readonly commutes: boolean;
   /** Whether the order of combining changes the rounding. */
   readonly rounds: boolean;
+  /** The type, where the operator is plain addition. */
+  readonly adds?: ScalarName;
 }
 
 /** A monoid of the library's own. `body` is statements that return the result. */

@@ -21,7 +21,7 @@ FUNCTION void philox(uint *words, uint key0, uint key1) {
 /** The type whose size is the number of random bytes that one element takes. */
 export const drawnType = (type: ScalarName): ScalarName => ELEMENTS[type].computed;
 
-/** Element `k` of a run, uniform, from the run's random `words`. Every step is exact, so all devices agree. */
+/** Item `k`, uniform, from a work-item's random `words`. Every step is exact, so all devices agree. */
 function uniform(type: ScalarName, normal: boolean): string {
   const { size } = ELEMENTS[drawnType(type)];
   const bits = size === 8 ? '((ulong)words[2 * k + 1] << 32 | words[2 * k])' : `words[k * ${size} / 4]`;
@@ -30,13 +30,18 @@ function uniform(type: ScalarName, normal: boolean): string {
   return type === 'half' && !normal ? `(int)(${bits} >> 21) * 0x1p-11f` : `(int)(${bits} >> 8) * 0x1p-24f`;
 }
 
-// Box and Muller's transform, on neighbouring pairs.
-const NORMAL = `
-      EACH(k, RUN / 2) {
-        const T radius = sqrt(-2 * log(1 - run[2 * k])), angle = 2 * run[2 * k + 1];
-        run[2 * k] = radius * cospi(angle);
-        run[2 * k + 1] = radius * sinpi(angle);
-      }`;
+// Box and Muller's transform, on neighbouring pairs. It works on whole runs, for a CPU's vector functions.
+function normalise(type: ScalarName, run: number): string {
+  const half = `${type}${run > 2 ? run / 2 : ''}`;
+  return `
+    EACH(row, ROWS) {
+      ${type}${run} run = vload${run}(row, items);
+      const ${half} radius = sqrt(-2 * log(1 - run.even)), angle = (run.odd - 0.5f) * (2 * ${type === 'double' ? 'M_PI' : 'M_PI_F'});
+      run.even = -radius * cos(angle);
+      run.odd = -radius * sin(angle);
+      vstore${run}(run, row, items);
+    }`;
+}
 
 /** Block `b` of the stream is Philox of the counter `b`, and the elements take its bytes in order. */
 export const randomProgram = (type: ScalarName, normal: boolean, tiling: Tiling): string => `${PRELUDE}
@@ -48,20 +53,17 @@ ${PHILOX}
 KERNEL random(global ${type} *output, ulong n, ulong span, ulong seed) {
   ${spanOf()}
   for (ulong tile = begin; tile < end; tile += TILE) {
-    T items[ITEMS];
-    EACH(row, ROWS) {
-      T *run = items + row * RUN;
-      uint words[4 * BLOCKS];
-      EACH(k, BLOCKS) {
-        const ulong block = (tile + RUN_START(row)) / RUN * BLOCKS + k;
-        words[4 * k] = block;
-        words[4 * k + 1] = block >> 32;
-        words[4 * k + 2] = words[4 * k + 3] = 0;
-        philox(words + 4 * k, seed, seed >> 32);
-      }
-      EACH(k, RUN) run[k] = ${uniform(type, normal)};${normal ? NORMAL : ''}
+    uint words[ROWS * BLOCKS * 4];
+    EACH(k, ROWS * BLOCKS) {
+      const ulong block = tile / RUN * BLOCKS + ${tiling.group > 1 ? 'RUN_START(k / BLOCKS) / RUN * BLOCKS + k % BLOCKS' : 'k'};
+      uint own[4] = { block, block >> 32, 0, 0 };
+      philox(own, seed, seed >> 32);
+      for (uint word = 0; word < 4; word++) words[4 * k + word] = own[word];
     }
-    store_tile(output, tile, end, items);
+    T items[ITEMS];
+    EACH(k, ITEMS) items[k] = ${uniform(type, normal)};${normal ? normalise(drawnType(type), tiling.run) : ''}
+    if (tile < TILES_END(begin, end)) store_tile(output, tile, end, items);
+    else for (uint k = 0; k < end - tile; k++) store_at(output, tile + k, items[k]);
   }
 }
 `;

@@ -11,7 +11,7 @@ const inAnyOrder = (inputs: string): string => `
     for (const ulong stop = min(tile + 16 * TILE, whole); tile < stop; tile += TILE) {
       A items[ITEMS];
       item_whole(items, tile${inputs});
-      EACH(k, ITEMS - RUN) items[k % RUN] = combine(items[k % RUN], items[RUN + k]);
+      EACH(row, ROWS - 1) EACH(k, RUN) items[k] = combine(items[k], items[(row + 1) * RUN + k]);
       EACH(k, RUN) lanes[k] = combine(lanes[k], items[k]);
     }
     FOLD_TREE(lanes, RUN)
@@ -22,7 +22,8 @@ const inAnyOrder = (inputs: string): string => `
   group_scan(combine(series_total(&series, count, identity), total), &total, identity, shared);`;
 
 const inOrder = (inputs: string): string => `
-  for (ulong tile = begin; tile < end; tile += TILE) {
+  const ulong tiled = TILES_END(begin, end);
+  for (ulong tile = begin; tile < tiled; tile += TILE) {
     A items[ITEMS], runs[ROWS];
     item_tile(items, tile, end, identity${inputs});
     EACH(row, ROWS) {
@@ -31,7 +32,9 @@ const inOrder = (inputs: string): string => `
     }
     append(&series, count++, tile_scan(runs, identity, shared));
   }
-  const A total = series_total(&series, count, identity);`;
+  A total = identity;
+  for (ulong at = tiled; at < end; at++) total = combine(total, item_at(at${inputs}));
+  total = combine(series_total(&series, count, identity), total);`;
 
 /**
  * A program up to its kernel `reduce`, which leaves the fold of each group's span in `totals`.

@@ -1,5 +1,7 @@
 import type { ScalarName } from 'opencl-ts';
 import type { Tiling } from '../shape';
+import type { Monoid } from './fold';
+import { runs } from './runs';
 import { argumentsOf, type Operand, parametersOf, spanOf, stores } from './tiles';
 
 const LEVELS = 4;
@@ -61,11 +63,16 @@ FUNCTION A look_back(volatile global ulong *board, A own, A identity, local A *s
   return before;
 }`;
 
+const SHIFT = `
+    EACH(k, RUN - 1) run[RUN - 1 - k] = run[RUN - 2 - k];
+    run[0] = identity;`;
+
 /**
  * The kernels that follow `withTotals`. `scan` takes what precedes its span from the totals of `reduce`.
  * `scan_chained`, where the shape allows it, has one tile in each group and needs no earlier pass.
  */
 export function scanKernels(
+  monoid: Monoid,
   type: ScalarName,
   operands: readonly Operand[],
   exclusive: boolean,
@@ -80,26 +87,26 @@ KERNEL scan_chained(global ${type} *output, global ulong *board, ulong n, A iden
   A items[ITEMS], runs[ROWS];
   item_tile(items, tile, n, identity${inputs});
   const A total = scan_within(items, runs, identity, shared);
-  store_after(look_back(board, total, identity, shared), items, runs, output, tile, n);
+  store_after(look_back(board, total, identity, shared), items, runs, identity, output, tile, n);
 }`;
   return `${stores(type, tiling)}
+${runs(monoid, tiling)}
 // Scans each run, sets \`runs\` to what precedes each in the tile, and gives the tile's total.
 FUNCTION A scan_within(A *items, A *runs, A identity, local A *shared) {
   EACH(row, ROWS) {
     A *run = items + row * RUN;
-    EACH(k, RUN - 1) run[k + 1] = combine(run[k], run[k + 1]);
+    scan_run(run);
     runs[row] = run[RUN - 1];
   }
   return tile_scan(runs, identity, shared);
 }
 
-FUNCTION void store_after(A before, const A *items, const A *runs, global ${type} *output, ulong tile, ulong end) {
-  A results[ITEMS];
-  EACH(k, ITEMS) {
-    const A start = combine(before, runs[k / RUN]);
-    results[k] = ${exclusive ? 'k % RUN == 0 ? start : combine(start, items[k - 1])' : 'combine(start, items[k])'};
+FUNCTION void store_after(A before, A *items, const A *runs, A identity, global ${type} *output, ulong tile, ulong end) {
+  EACH(row, ROWS) {
+    A *run = items + row * RUN;${exclusive ? SHIFT : ''}
+    follow(combine(before, runs[row]), run);
   }
-  store_tile(output, tile, end, results);
+  store_tile(output, tile, end, items);
 }
 
 KERNEL scan(global ${type} *output, global const A *totals, ulong n, ulong span, A identity${parameters}) {
@@ -107,17 +114,25 @@ KERNEL scan(global ${type} *output, global const A *totals, ulong n, ulong span,
   ${spanOf()}
   // What precedes a tile is kept in three parts, so that a small total is not rounded away against a large one.
   A before = fold_totals(totals, get_group_id(0), identity, shared), passed = identity;
-  for (ulong tile = begin; tile < end;) {
+  const ulong tiled = TILES_END(begin, end);
+  for (ulong tile = begin; tile < tiled;) {
     const A start = combine(before, passed);
     A recent = identity;
-    for (const ulong stop = min(tile + 256 * TILE, end); tile < stop; tile += TILE) {
+    for (const ulong stop = min(tile + 256 * TILE, tiled); tile < stop; tile += TILE) {
       A items[ITEMS], runs[ROWS];
       item_tile(items, tile, end, identity${inputs});
       const A total = scan_within(items, runs, identity, shared);
-      store_after(combine(start, recent), items, runs, output, tile, end);
+      store_after(combine(start, recent), items, runs, identity, output, tile, end);
       recent = combine(recent, total);
     }
     passed = combine(passed, recent);
+  }
+  before = combine(before, passed);
+  passed = identity;
+  for (ulong at = tiled; at < end; at++) {
+    const A earlier = passed;
+    passed = combine(earlier, item_at(at${inputs}));
+    store_at(output, at, combine(before, ${exclusive ? 'earlier' : 'passed'}));
   }
 }
 ${tiling.shape.chained ? chained : ''}

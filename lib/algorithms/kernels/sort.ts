@@ -4,7 +4,7 @@ import type { ScalarName } from 'opencl-ts';
 import type { Tiling } from '../shape';
 import { folds, monoid } from './fold';
 import { match, teamSync } from './team';
-import { itemFunction, layout, loads, PRELUDE, spanOf, visit } from './tiles';
+import { itemFunction, layout, loads, PRELUDE, spanOf } from './tiles';
 
 /** The keys and values of a sort, as plain bits. */
 export interface SortTypes {
@@ -14,6 +14,8 @@ export interface SortTypes {
   /** A value is `words` of `word`. With no words there are no values. */
   readonly word: ScalarName;
   readonly words: number;
+  /** Whether a span is always one tile. Without the loop, the kernel needs half the registers. */
+  readonly single: boolean;
 }
 
 // Floating-point keys count up from minus infinity at 0, and every NaN is the same greatest key.
@@ -34,7 +36,7 @@ const MOVE_VALUES = `
         if (k * GROUP + ME < size) moved[(ulong)targets[k] * WORDS + word] = stage.words[k * GROUP + ME];
     }`;
 
-export function sortProgram({ key, infinity, word, words }: SortTypes, tiling: Tiling): string {
+export function sortProgram({ key, infinity, word, words, single }: SortTypes, tiling: Tiling): string {
   const operands = [{ name: 'keys', type: key, buffer: true }];
   const adding = monoid('uint', 'return a + b;');
   return `${PRELUDE}${itemFunction('item', key, operands, 'keys')}${adding.source}
@@ -61,12 +63,18 @@ KERNEL count(global uint *counts, global const void *keys, ulong n, ulong span, 
   ${spanOf()}
   EACH_OWN(digit) tallies[digit] = 0;
   SYNC();
-  ${visit('K', operands, 'TALLY(tallies[digit_of(item, shift, flip)]);')}
+  ulong tile = begin;
+  for (; GROUP > 1 && tile + TILE <= end; tile += TILE) {
+    K items[ITEMS];
+    item_whole(items, tile, input_keys);
+    EACH(k, ITEMS) TALLY(tallies[digit_of(items[k], shift, flip)]);
+  }
+  for (ulong at = tile + ME; at < end; at += GROUP) TALLY(tallies[digit_of(input_keys[at], shift, flip)]);
   SYNC();
   EACH_OWN(digit) counts[digit * get_num_groups(0) + get_group_id(0)] = tallies[digit];
 }
 
-// \`last\` is the key that sorts last, which pads a short tile.
+// \`last\` is the key that sorts last, which pads a short tile. With values, \`to_keys\` may be null.
 KERNEL scatter(global const uint *places, global const void *from_keys, global void *to_keys,
                global const void *from_values, global void *to_values,
                ulong n, ulong span, uint shift, K flip, K last) {
@@ -81,7 +89,8 @@ KERNEL scatter(global const uint *places, global const void *from_keys, global v
   ${spanOf()}
   EACH_OWN(digit) next[digit] = places[digit * get_num_groups(0) + get_group_id(0)];
 
-  for (ulong tile = begin; tile < end; tile += TILE) {
+  ulong tile = begin;
+  do {
     const uint size = min(end - tile, (ulong)TILE);
     global const K *mine = keys + tile + first;
     K items[ITEMS];
@@ -130,10 +139,10 @@ KERNEL scatter(global const uint *places, global const void *from_keys, global v
       const uint at = k * GROUP + ME;
       const K key = stage.keys[at];
       targets[k] = shifts[digit_of(key, shift, flip)] + at;
-      if (at < size) sorted[targets[k]] = key;
+      if (at < size${words > 0 ? ' && sorted' : ''}) sorted[targets[k]] = key;
     }${words > 0 ? MOVE_VALUES : ''}
     SYNC();
-  }
+  } while (${single ? 'false' : '(tile += TILE) < end'});
 }
 `;
 }

@@ -38,9 +38,13 @@ export const layout = ({ group, run, rows }: Tiling): string => `
 #define MY_TEAM (ME / TEAM)
 #define RUN_START(row) (((MY_TEAM * ROWS + (row)) * TEAM + LANE) * RUN)
 #define SYNC() ${group > 1 ? 'barrier(CLK_LOCAL_MEM_FENCE)' : ''}
+// A group of one work-item takes a span's last, short tile one element at a time, so its tiles are always whole.
+#define TILES_END(begin, end) ${group > 1 ? '(end)' : '((end) - ((end) - (begin)) % TILE)'}
 // Adds one to a counter in local memory.
 #define TALLY(counter) ${group > 1 ? 'atomic_inc(&(counter))' : '(counter)++'}
 `;
+
+const wholeTile = ({ group }: Tiling): string => (group > 1 ? 'tile + TILE <= end' : 'true');
 
 const lanesOf = (run: number): string[] => Array.from({ length: run }, (_, lane) => lane.toString(16));
 
@@ -74,9 +78,10 @@ export function itemFunction(
 
 /**
  * Defines the loads of the items that `NAME_of` makes: `NAME_at` gives one, `NAME_whole` this work-item's part of
- * a whole tile, and `NAME_tile` its part of any tile, with `padding` from `end` on.
+ * a whole tile, and `NAME_tile` its part of any tile before `TILES_END`, with `padding` from `end` on.
  */
-export function loads(name: string, type: string, operands: readonly Operand[], { run }: Tiling): string {
+export function loads(name: string, type: string, operands: readonly Operand[], tiling: Tiling): string {
+  const { run } = tiling;
   const [parameters, passed] = [parametersOf(operands), argumentsOf(operands)];
   const call = (index: string, element: (operand: Operand) => string): string => {
     const values = operands.map((each) => (each.buffer ? element(each) : `input_${each.name}`));
@@ -101,7 +106,7 @@ FUNCTION void ${name}_whole(${type} *items, ulong tile${parameters}) {
 }
 
 FUNCTION void ${name}_tile(${type} *items, ulong tile, ulong end, ${type} padding${parameters}) {
-  if (tile + TILE <= end) {
+  if (${wholeTile(tiling)}) {
     ${name}_whole(items, tile${passed});
   } else {
     const uint size = end - tile;
@@ -115,7 +120,8 @@ FUNCTION void ${name}_tile(${type} *items, ulong tile, ulong end, ${type} paddin
 }
 
 /** Defines `store_at`, `store_whole` and `store_tile`, the twins of the loads, for a buffer of `type`. */
-export function stores(type: ScalarName, { run }: Tiling): string {
+export function stores(type: ScalarName, tiling: Tiling): string {
+  const { run } = tiling;
   const { computed } = ELEMENTS[type];
   const items = lanesOf(run).map((_, k) => `items[row * RUN + ${k}]`);
   const vector = `(${computed}${run})(${items.join(', ')})`;
@@ -132,7 +138,7 @@ FUNCTION void store_whole(global ${type} *output, ulong tile, const ${computed} 
 }
 
 FUNCTION void store_tile(global ${type} *output, ulong tile, ulong end, const ${computed} *items) {
-  if (tile + TILE <= end) {
+  if (${wholeTile(tiling)}) {
     store_whole(output, tile, items);
   } else {
     const uint size = end - tile;
@@ -148,19 +154,3 @@ FUNCTION void store_tile(global ${type} *output, ulong tile, ulong end, const ${
 /** Statements that set `begin` and `end` to the span of a group, from the parameters `span` and `n`. */
 export const spanOf = (group = 'get_group_id(0)'): string =>
   `const ulong begin = ${group} * span, end = min(begin + span, n);`;
-
-/** Statements that run `action` on each `item` of the span, in no particular order. */
-export const visit = (type: string, operands: readonly Operand[], action: string): string => `
-  ulong tile = begin;
-  for (; tile + TILE <= end; tile += TILE) {
-    ${type} items[ITEMS];
-    item_whole(items, tile${argumentsOf(operands)});
-    EACH(k, ITEMS) {
-      const ${type} item = items[k];
-      ${action}
-    }
-  }
-  for (ulong at = tile + ME; at < end; at += GROUP) {
-    const ${type} item = item_at(at${argumentsOf(operands)});
-    ${action}
-  }`;

@@ -5,6 +5,7 @@
 #   with_driver pocl3|pocl7|intel|oclgrind COMMAND...
 #                                          runs a program that sees this driver and no other
 #   test_on DRIVER [JEST ARGUMENT...]      runs the tests that depend on the driver
+#   expect_clean_oclgrind LOG              fails if Oclgrind has reported a faulty kernel in this output
 #
 # OPENCL_TS_DRIVER_CACHE moves the conda-forge installs. Oclgrind takes its options from OCLGRIND_* variables.
 
@@ -92,4 +93,11 @@ test_on() {
   local driver=$1
   shift
   with_driver "$driver" npm test -- --config .ci/jest.config.mjs "$@"
+}
+
+expect_clean_oclgrind() {
+  if grep -A8 -E '^(Invalid (read|write|memory)|Unaligned address|(Read|Write)-write data race|Work-group divergence|OCLGRIND FATAL)' "$1"; then
+    echo 'Oclgrind found the faults above.' >&2
+    return 1
+  fi
 }

@@ -10,8 +10,4 @@ trap 'rm -f "$log"' EXIT
 export OCLGRIND_CHECK_API=1
 test_on oclgrind 2>&1 | tee "$log"
 OCLGRIND_DATA_RACES=1 test_on oclgrind "${race_checked[@]}" 2>&1 | tee -a "$log"
-
-if grep -A8 -E '^(Invalid (read|write|memory)|Unaligned address|(Read|Write)-write data race|Work-group divergence|OCLGRIND FATAL)' "$log"; then
-  echo 'Oclgrind found the faults above.' >&2
-  exit 1
-fi
+expect_clean_oclgrind "$log"

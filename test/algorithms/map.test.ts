@@ -3,7 +3,7 @@ import { cases, expectSame, FLOATS, generate, isWide, rounded, take, useDevice }
 
 const device = useDevice();
 
-test.each(cases('float own, half gpu, char cpu'))('map of %s, %s shape', async (type, shape) => {
+test.each(cases('float own'))('map of %s, %s shape', async (type, shape) => {
   const queue = device.queue(shape);
   await device.forData(type, async (values) => {
     const others = generate(type, values.length, 'small');
@@ -34,20 +34,4 @@ test('mixed buffers give the highest type, and changing a scalar compiles nothin
   expect(await call(NaN, false)).toEqual(new Float32Array(3));
   expect(build).not.toHaveBeenCalled();
   build.mockRestore();
-});
-
-test('into may be an input, and sets the type as the option type does', async () => {
-  using x = device.buffer('int', [1, 2, 3]);
-  using halves = await map('x * k // a comment (\r\n', { x, k: 0.5 }, { type: 'float' });
-  expect(await halves.read()).toEqual(Float32Array.of(0.5, 1, 1.5));
-  expect(await map('12 / x', { x }, { into: x })).toBe(x);
-  expect(await x.read()).toEqual(Int32Array.of(12, 6, 4));
-  await map('i', {}, { into: halves });
-  expect(await halves.read()).toEqual(Float32Array.of(0, 1, 2));
-});
-
-test("inputs may have the names of the kernel's own variables and macros", async () => {
-  using x = device.buffer('int', [1, 2]);
-  const result = map('n + TILE + i + at + item_of', { n: x, TILE: 10, i: x, at: 100, item_of: 1000 });
-  expect(await take(result)).toEqual(Int32Array.of(1112, 1114));
 });

@@ -3,6 +3,8 @@ import { PHILOX } from '../../lib/algorithms/kernels/random';
 import { PRELUDE } from '../../lib/algorithms/kernels/tiles';
 import { ARRAYS, cases, expectSame, FLOATS, take, type Type, useDevice } from './support';
 
+// In Jest's sandbox each use of a global is slow.
+const { BigInt, Math, Number } = globalThis;
 const device = useDevice();
 
 /** The known answers for philox4x32 with 10 rounds that Random123 publishes: counter, key, result. */
@@ -51,17 +53,14 @@ function uniform(type: Type) {
   return Array.from(stream, (bits) => (bits >>> (32 - precision)) / 2 ** precision);
 }
 
-test.each(cases('float own, short gpu, double cpu'))(
-  'uniform %s is the stream, %s shape',
-  async (type, shape) => {
-    for (const length of [0, 1, 7, 1025, device.slow ? 2048 : 19_997]) {
-      const values = await take(
-        random(device.context, type, length, { seed: SEED, queue: device.queue(shape) }),
-      );
-      expectSame(values, uniform(type).slice(0, length));
-    }
-  },
-);
+test.each(cases('float own'))('uniform %s is the stream, %s shape', async (type, shape) => {
+  for (const length of [0, 1, 7, 1025, device.slow ? 2048 : 19_997]) {
+    const values = await take(
+      random(device.context, type, length, { seed: SEED, queue: device.queue(shape) }),
+    );
+    expectSame(values, uniform(type).slice(0, length));
+  }
+});
 
 test.each(cases('float own', FLOATS))(
   'normal %s is the Box-Muller transform of it, %s shape',

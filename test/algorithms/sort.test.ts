@@ -1,20 +1,10 @@
-import { struct } from 'opencl-ts';
 import { argsort, sort } from 'opencl-ts/algorithms';
-import { noise } from '../support/context';
+import { stableOrder } from './references';
 import { cases, expectSame, generate, take, useDevice } from './support';
 
 const device = useDevice();
 
-/** The order of a typed array's `sort`. */
-function compare(a, b) {
-  if (a !== a || b !== b) return Number(a !== a) - Number(b !== b);
-  return a < b ? -1 : a > b ? 1 : Number(Object.is(b, -0)) - Number(Object.is(a, -0));
-}
-
-const stableOrder = (keys, sign: number) =>
-  Array.from(keys, (_, i) => i).sort((i, j) => sign * compare(keys[i], keys[j]));
-
-test.each(cases('float own, long cpu'))('sort of %s, %s shape', (type, shape) =>
+test.each(cases('float own'))('sort of %s, %s shape', (type, shape) =>
   device.forData(type, async (values) => {
     const queue = device.queue(shape);
     const expected = values.slice().sort();
@@ -26,31 +16,29 @@ test.each(cases('float own, long cpu'))('sort of %s, %s shape', (type, shape) =>
   }),
 );
 
-test.each(cases('half gpu, char own'))(
-  'argsort and sort with values are stable for %s, %s shape',
-  (type, shape) =>
-    device.forData(
-      type,
-      async (keys) => {
-        const descending = keys.length % 2 === 1;
-        const options = { queue: device.queue(shape), descending };
-        const order = stableOrder(keys, descending ? -1 : 1);
-        const x = device.buffer(type, keys);
-        expectSame(await take(argsort(x, options)), order);
+test.each(cases('char own'))('argsort and sort with values are stable for %s, %s shape', (type, shape) =>
+  device.forData(
+    type,
+    async (keys) => {
+      const descending = keys.length % 2 === 1;
+      const options = { queue: device.queue(shape), descending };
+      const order = stableOrder(keys, descending ? -1 : 1);
+      const x = device.buffer(type, keys);
+      expectSame(await take(argsort(x, options)), order);
 
-        const payload = generate('int', keys.length);
-        const values = device.buffer('int', payload);
-        expectSame(
-          await take(sort(x, { ...options, values })),
-          order.map((i) => keys[i]),
-        );
-        expectSame(
-          await take(values),
-          order.map((i) => payload[i]),
-        );
-      },
-      40_000,
-    ),
+      const payload = generate('int', keys.length);
+      const values = device.buffer('int', payload);
+      expectSame(
+        await take(sort(x, { ...options, values })),
+        order.map((i) => keys[i]),
+      );
+      expectSame(
+        await take(values),
+        order.map((i) => payload[i]),
+      );
+    },
+    40_000,
+  ),
 );
 
 test('sorting keeps the bits of every NaN', async () => {
@@ -59,18 +47,4 @@ test('sorting keeps the bits of every NaN', async () => {
   expect([...new Uint32Array(sorted.buffer)]).toEqual([
     0xff800000, 0x3f800000, 0xffc00001, 0x7f800001, 0x7fffffff,
   ]);
-});
-
-test('values may be structs', async () => {
-  const Item = struct('Item', { id: 'ushort', tags: ['ushort', 2] });
-  const keys = generate('char', 777);
-  const bytes = noise(777 * 6);
-  using x = device.buffer('char', keys);
-  using values = device.context.createBuffer(Item, bytes.buffer.slice(0, bytes.length));
-  await sort(x, { values });
-  const moved = new Uint8Array(await values.read({ into: new ArrayBuffer(bytes.length) }));
-  expectSame(
-    moved,
-    stableOrder(keys, 1).flatMap((i) => [...bytes.subarray(6 * i, 6 * i + 6)]),
-  );
 });

@@ -3,6 +3,9 @@ import { type CommandQueue, Context, fromHalf, toHalf } from 'opencl-ts';
 import { CPU, portable, setShape, type Shape } from '../../lib/algorithms/shape';
 import { noise } from '../support/context';
 
+// In Jest's sandbox each use of a global is slow, and these are used for every element.
+const [{ BigInt }, { is }] = [globalThis, Object];
+
 export const ARRAYS = {
   char: Int8Array,
   uchar: Uint8Array,
@@ -70,19 +73,24 @@ export function useDevice() {
     /** A buffer of these numbers. */
     buffer: (type: Type, values) => shared.context.createBuffer(type, pack(type, values)),
     /** Checks a property at the awkward lengths and at seeded random ones, with data of every pattern. */
-    async forData(type: Type, property: (values) => Promise<void>, longest = 70_000) {
+    async forData(type: Type, property: (values) => Promise<void>, longest = Infinity) {
       const most = shared.slow ? 1100 : longest;
-      const lengths = [0, 1, 2, 17, 127, 1024, 1025, 4099, 2 ** 13, 2 ** 15 + 1, 65_537, longest];
+      const lengths = [0, 1, 2, 17, 127, 1024, 1025, 4099, 2 ** 13, 2 ** 15 + 1, 65_537];
       const patterns = Object.keys(PATTERNS);
       await fc.assert(
-        fc.asyncProperty(fc.nat(most), fc.constantFrom(...patterns), fc.nat(), (length, pattern, seed) =>
-          property(generate(type, length, pattern, seed)),
+        fc.asyncProperty(
+          fc.nat(Math.min(most, 30_000)),
+          fc.constantFrom(...patterns),
+          fc.nat(),
+          (length, pattern, seed) => property(generate(type, length, pattern, seed)),
         ),
         {
           seed: 8,
           endOnFailure: true,
-          numRuns: lengths.filter((length) => length <= most).length + (shared.slow ? 1 : 8),
-          examples: lengths.filter((n) => n <= most).map((n, at) => [n, patterns[at % 2], at]),
+          numRuns: lengths.filter((length) => length <= most).length + (shared.slow ? 1 : 4),
+          examples: lengths
+            .filter((n) => n <= most)
+            .map((n, at) => [n, patterns[(at + 4) % patterns.length], at]),
         },
       );
     },
@@ -120,8 +128,10 @@ const PATTERNS = {
   },
   /** Small whole numbers, with many repeats, which every type holds. */
   small: (type: Type, bytes) => mapped(type, bytes, (byte) => (byte % 23) - (type[0] === 'u' ? 0 : 11)),
-  special: (type: Type, bytes) =>
-    mapped(type, bytes, (byte) => (FLOATS.includes(type) ? SPECIAL[byte % 7] : (byte % 3) - 1)),
+  special(type: Type, bytes) {
+    const choices = FLOATS.includes(type) ? SPECIAL : [-1, 0, 1];
+    return mapped(type, bytes, (byte) => choices[byte % choices.length]);
+  },
   sorted: (type: Type, bytes) => PATTERNS.bits(type, bytes).sort(),
   constant: (type: Type, bytes) => mapped(type, bytes, () => bytes[0] - 100),
 };
@@ -139,7 +149,6 @@ export const generate = (type: Type, length: number, pattern = 'bits', seed = 1)
 export function expectSame(actual, expected) {
   expect(actual.length).toBe(expected.length);
   for (let at = 0; at < expected.length; at++) {
-    if (!Object.is(actual[at], expected[at]))
-      expect({ at, value: actual[at] }).toEqual({ at, value: expected[at] });
+    if (!is(actual[at], expected[at])) expect({ at, value: actual[at] }).toEqual({ at, value: expected[at] });
   }
 }

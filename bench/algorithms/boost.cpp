@@ -1,4 +1,6 @@
 // Boost.Compute's algorithms, into vectors that exist already, with blocking waits.
+#include "../harness/worker.hpp"
+// That header comes first, since it sets the OpenCL version.
 #include <algorithm>
 #include <boost/compute/algorithm/copy_if.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
@@ -11,8 +13,6 @@
 #include <cmath>
 #include <numeric>
 #include <random>
-
-#include "../harness/worker.hpp"
 
 namespace {
 

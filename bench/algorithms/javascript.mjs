@@ -27,7 +27,9 @@ const loops = {
 
 function generate({ length, type }, top) {
   const array = new { float: Float32Array, uint: Uint32Array }[type](length);
-  for (let i = 0; i < length; i++) array[i] = Math.random() * Math.min(top, 2 ** 32);
+  const period = Math.min(length, 2 ** 22);
+  for (let i = 0; i < period; i++) array[i] = Math.random() * Math.min(top, 2 ** 32);
+  for (let done = period; done < length; done *= 2) array.copyWithin(done, 0, done);
   return array;
 }
 

@@ -49,7 +49,7 @@ function compared(length, target) {
     const absent = work === 'sort' && length > 2 ** 22 ? 'JavaScript' : undefined;
     return {
       name,
-      job: { ...job, warmMs: 200, measureMs: 200 },
+      job: { ...job, warmMs: 100, measureMs: 100 },
       contestants: contestants.map((each) => each.name).filter((each) => each !== absent),
       target: target(work),
       headline: true,

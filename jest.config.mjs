@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 // Tests and their child processes stay out of the user's program cache; those of the cache name their own folder.
 process.env.OPENCL_TS_CACHE = 'off';
 
@@ -5,6 +7,8 @@ export default {
   roots: ['<rootDir>/test', '<rootDir>/lib'],
   testMatch: ['<rootDir>/test/**/*.test.ts'],
   testTimeout: 120_000,
+  // Jest would leave one of two cores idle. Past eight workers, the drivers' own threads only crowd each other.
+  maxWorkers: Math.min(availableParallelism(), 8),
   globalSetup: '<rootDir>/scripts/build-scripted.mjs',
   moduleNameMapper: {
     '^opencl-ts$': '<rootDir>/lib/index.ts',

@@ -1,6 +1,5 @@
 // Finds the platforms and devices that answer, and keeps the reason for each one that does not.
 import { OpenCLError } from '../errors/opencl-error';
-import { addon } from '../runtime/addon';
 import { type Argument, Out } from '../runtime/call';
 import { Driver, loadLibrary } from '../runtime/driver';
 import { createInfo, type Info } from '../runtime/info';
@@ -57,8 +56,6 @@ const DEVICE_ESSENTIALS = [
 
 /** Asks the loader, then any NVIDIA driver that the loader was not told about. */
 export async function discover(): Promise<Discovery> {
-  // A missing addon must not pass for a missing driver.
-  addon();
   const path = loaderPath();
   const { found, problems, error } = await explore(path, false);
   const unregistered: string[] = [];

@@ -15,11 +15,14 @@ export interface Library {
 /**
  * Opens an OpenCL loader, or with `asVendor` one vendor's library through `cl_khr_icd`.
  * Rejects with the system's reason. A library is never unloaded, and opening it again is cheap.
+ * A missing addon throws instead, so that it cannot pass for a missing driver.
  */
-export async function loadLibrary(path: string, asVendor: boolean): Promise<LoadedLibrary> {
-  const result = await runJob<LoadedLibrary | string>((job) => addon().load(job, path, asVendor));
-  if (typeof result === 'string') throw new Error(result);
-  return result;
+export function loadLibrary(path: string, asVendor: boolean): Promise<LoadedLibrary> {
+  const native = addon();
+  return runJob<LoadedLibrary | string>((job) => native.load(job, path, asVendor)).then((result) => {
+    if (typeof result === 'string') throw new Error(result);
+    return result;
+  });
 }
 
 /** Calls OpenCL functions outside any queue. */

@@ -18,7 +18,8 @@ link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 add_compile_options(-Wall -Wextra -Werror)
 if(SANITIZE)
   add_compile_options(-fsanitize=${SANITIZE} -fno-omit-frame-pointer -g)
-  add_link_options(-fsanitize=${SANITIZE})
+  # Node exports its own, unchecked copies of some templates, such as the count of a shared_ptr.
+  add_link_options(-fsanitize=${SANITIZE} -Wl,-Bsymbolic)
 endif()
 
 # One unoptimised unit, because a first `npm test` waits for it.

@@ -1,0 +1,1 @@
+npm run soak -- --seconds 60

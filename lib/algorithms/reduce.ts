@@ -201,6 +201,10 @@ export function max<T extends ScalarName>(
 }
 
 const ALL_ONES = 2n ** 64n - 1n;
+// It chooses by a mask, as a branch would be mispredicted half the time.
+const LEAST_PAIR = `
+  const ulong mask = -(ulong)((b.x < a.x) | ((b.x == a.x) & (b.y < a.y)));
+  return (ulong2)(a.x ^ ((a.x ^ b.x) & mask), a.y ^ ((a.y ^ b.y) & mask));`;
 
 /** The least pair of a rank and an index, packed into one word where they fit. */
 async function position(name: 'argmin' | 'argmax', x: Scalars, options: AlgorithmOptions): Promise<number> {
@@ -208,7 +212,7 @@ async function position(name: 'argmin' | 'argmax', x: Scalars, options: Algorith
   const { computed, size } = ELEMENTS[x.type];
   const packed = size <= 4 && x.length <= 2 ** 32;
   const type = packed ? 'ulong' : 'ulong2';
-  const body = packed ? 'return min(a, b);' : 'return ((b.x < a.x) | ((b.x == a.x) & (b.y < a.y))) ? b : a;';
+  const body = packed ? 'return min(a, b);' : LEAST_PAIR;
   const lanes = await fold(job, [x], {
     type,
     item: packed ? '(ulong)rank(x) << 32 | (uint)i' : '(ulong2)(rank(x), i)',

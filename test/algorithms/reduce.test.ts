@@ -70,7 +70,7 @@ test('min takes -0 before 0, wherever it is', async () => {
   expect([await min(x), await argmin(x)]).toEqual([-0, 2]);
 });
 
-test.each(cases('short cpu'))(
+test.each(cases('short gpu'))(
   'an operator that does not commute keeps the order of %s, %s shape',
   (type, shape) =>
     device.forData(type, async (values) => {

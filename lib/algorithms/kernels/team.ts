@@ -25,7 +25,8 @@ export function shuffle(tiling: Tiling): string {
   );
   return `
 #define EXCHANGE ${choose(tiling, '1', '1', 'GROUP')}
-FUNCTION A from_lane(A value, uint lane, local A *exchange) {
+// Unless it is volatile, PoCL 7.1 optimises some exchanges into wrong results.
+FUNCTION A from_lane(A value, uint lane, volatile local A *exchange) {
   ${body}
 }
 `;

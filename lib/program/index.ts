@@ -12,7 +12,8 @@ export type {
   StructField,
 } from '../types';
 export type { Define, Real } from './defines';
-export { Kernel } from './kernel';
+export { Kernel, type LaunchOptions, type RunOptions } from './kernel';
+export type { Extent } from './range';
 export type { BuildOptions } from './options';
 export { type LooseKernels, Program, type ProgramBuildInfo, type ProgramInfo } from './program';
 export type {

@@ -95,9 +95,6 @@ Status Command::run(bool wantEvent) {
     if (!use.object || use.object->state != Object::State::Ready) return kUnusableObject;
   }
   if (!addressed_) {
-    if (enqueues()) {
-      for (const Use& use : uses_) use.object->touch();
-    }
     for (const Use& use : uses_) body_[use.word] += reinterpret_cast<uint64_t>(use.object->pointer);
     addressed_ = true;
   }
@@ -121,8 +118,9 @@ Status Command::call(void** eventOut) {
     for (const Use& use : uses_) result_->parents.push_back(use.object);
     if (fn == Fn::clCreateSubBuffer) {
       const auto* region = reinterpret_cast<const uint64_t*>(body_[3]);
-      result_->start = region[0];
-      result_->end = region[0] + region[1];
+      std::unique_ptr<Parts>& parts = result_->parents[0]->parts;
+      if (!parts) parts = std::make_unique<Parts>();
+      result_->place = parts->add(made, region[0], region[0] + region[1]);
     }
     if (fn == Fn::clCreateBuffer && uses_.back().object->kind == Kind::Host) lend(made, uses_.back().object);
     result_->become(describe(fn).returns, made);

@@ -31,20 +31,6 @@ struct Object {
     state = State::Ready;
   }
 
-  // Notes that a command is about to use this object.
-  void touch() {
-    if (end == 0 || place) return;
-    Object& whole = *parents[0];
-    if (!whole.parts) whole.parts = std::make_unique<Parts>();
-    place = whole.parts->add(pointer, start, end);
-  }
-
-  // Leaves plain memory allocated for good. A driver keeps its own objects for commands that still need them.
-  void forfeit() {
-    if (kind == Kind::Host || kind == Kind::Svm) kind = Kind::None;
-    for (const ObjectRef& parent : parents) parent->forfeit();
-  }
-
   const Driver driver;
   std::atomic<State> state{State::Pending};
   Kind kind = Kind::None;
@@ -53,8 +39,7 @@ struct Object {
   std::vector<ObjectRef> parents;
   // A buffer's sub-buffers, once it has had one.
   std::unique_ptr<Parts> parts;
-  // A sub-buffer's bytes in its parent, and its place among that parent's parts once a command has used it.
-  size_t start = 0, end = 0;
+  // A sub-buffer's place among its parent's parts.
   std::optional<Parts::Place> place;
   // A kernel's arguments as last set, and how many memory objects had been released by then.
   std::vector<uint64_t> bound;

@@ -145,7 +145,14 @@ export class Kernel<
     if (options === undefined)
       throw new TypeError(`${caller} of kernel '${this.name}' needs a range, such as { global: 1024 }`);
     checkOptions(caller, options, keys);
-    return (this.prepared ??= new Launcher(this.context, this.handle, this.name, this.parameters));
+    return (this.prepared ??= new Launcher(this.context, this.handle, this.name, this.parameters, () =>
+      this.makeTwin(),
+    ));
+  }
+
+  private makeTwin(): Handle {
+    const args = [this.program.handle, this.info.functionName];
+    return this.context.engine.create(`Kernel '${this.name}'`, 'clCreateKernel', args);
   }
 }
 

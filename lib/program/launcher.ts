@@ -1,6 +1,7 @@
 import type { Context } from '../context';
 import { checkInteger, unknownName, wrongType } from '../errors/misuse';
 import { DeviceObject } from '../memory/device-object';
+import type { SvmBuffer } from '../memory/svm';
 import type { Submission } from '../queue/submission';
 import type { Handle } from '../runtime/call';
 import { ArgumentKind, Fixup, Header, Launch, Op, Record } from '../runtime/record';
@@ -33,14 +34,13 @@ export class Launcher {
   private readonly body: number;
   private readonly label: number;
   private readonly limits: LaunchLimits[];
-  /** The driver's kernel keeps a launch's `reaches`, so each later launch must replace the list. */
-  private hasReached = false;
 
   constructor(
     private readonly context: Context,
     kernel: Handle,
     private readonly name: string,
     parameters: readonly Parameter[],
+    private readonly makeTwin: () => Handle,
   ) {
     const valueBytes = (parameter: Parameter): number =>
       parameter.kind === 'value' ? parameter.layout.size : 8;
@@ -147,12 +147,8 @@ export class Launcher {
       if (value?.svm) (pointers ??= []).push([word, target, value.svm]);
     }
     record.f64[targetOf(0)] = submission.target.id;
-    if (reached?.length) {
-      for (const buffer of reached) buffer.acquire(submission, true);
-      this.hasReached = true;
-    }
-    const list = this.hasReached ? (reached ?? []) : undefined;
-    submission.send(pointers || list ? withSvm(record, pointers, list) : record, this.label, watched);
+    if (pointers || reached?.length) this.sendWithSvm(submission, pointers ?? [], reached ?? [], watched);
+    else submission.send(record, this.label, watched);
   }
 
   /** Whether no later command uses what the launch writes, so that skipping it changes nothing for anyone else. */
@@ -161,6 +157,21 @@ export class Launcher {
       const value = values[index];
       return !(value instanceof DeviceObject) || parameter.readOnly || value.lastUsedBy(submission);
     });
+  }
+
+  /** A driver's kernel remembers shared memory, and NVIDIA's then crashes on a plain buffer. So a twin takes the launch. */
+  private sendWithSvm(
+    submission: Submission,
+    pointers: readonly SvmArgument[],
+    reached: readonly SvmBuffer[],
+    watched: boolean,
+  ): void {
+    for (const buffer of reached) buffer.acquire(submission, true);
+    const twin = this.makeTwin();
+    const record = withSvm(this.record, pointers, reached);
+    record.f64[targetOf(1)] = twin.id;
+    submission.send(record, this.label, watched);
+    this.context.engine.drop(twin);
   }
 
   private indexOf(name: string): number {

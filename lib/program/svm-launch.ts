@@ -23,18 +23,18 @@ export function checkReached(context: Context, given: unknown): SvmBuffer[] {
   });
 }
 
-/** A copy of a launch's record that passes `pointers` as such, and ends with the list of `reached`, if given. */
+/** A copy of a launch's record that passes `pointers` as such, and ends with the list of `reached`, if any. */
 export function withSvm(
   launch: Record,
-  pointers: readonly SvmArgument[] = [],
-  reached?: readonly SvmBuffer[],
+  pointers: readonly SvmArgument[],
+  reached: readonly SvmBuffer[],
 ): Record {
   const fixups = launch.u32[Header.Fixups]!;
   const body = Header.Words + fixups * Fixup.Words;
-  const count = reached?.length ?? 0;
+  const count = reached.length;
   const shift = count * Fixup.Words;
   const list = launch.capacity + shift;
-  const record = new Record(reached ? list + 2 + count : list);
+  const record = new Record(count > 0 ? list + 2 + count : list);
   record.u64.set(launch.u64.subarray(0, body));
   record.u64.set(launch.u64.subarray(body), body + shift);
   record.begin(Op.Launch, record.capacity, fixups + count);
@@ -43,7 +43,7 @@ export function withSvm(
     record.setWord(word + shift + 2, offset);
     record.f64[target] = handle.id;
   }
-  if (!reached) return record;
+  if (count === 0) return record;
   record.setWord(list, ArgumentKind.Reached);
   record.setWord(list + 1, count * 8);
   reached.forEach(({ svm }, index) =>

@@ -145,18 +145,15 @@ Status Command::launch(void** eventOut) {
     const uint64_t* value = body_.data() + at + 2;
     words = 2 + (kind == ArgumentKind::Local ? 1 : (size + 7) / 8);
     if (comparable && std::equal(&body_[at], &body_[at] + words, &kernel.bound[at])) continue;
+    Status status;
     if (kind == ArgumentKind::Reached) {
-      Status status =
-          driver.call(Fn::clSetKernelExecInfo, shape.kernel, kSvmPointers, size, size ? value : nullptr);
-      // An empty list replaces an earlier launch's, and older drivers refuse it.
-      if (status == 0 || size == 0) continue;
-      kernel.bound.clear();
-      return status;
+      status = driver.call(Fn::clSetKernelExecInfo, shape.kernel, kSvmPointers, size, value);
+    } else if (kind == ArgumentKind::Svm) {
+      status = driver.call(Fn::clSetKernelArgSVMPointer, shape.kernel, index, *value);
+    } else {
+      status = driver.call(Fn::clSetKernelArg, shape.kernel, index, size,
+                           kind == ArgumentKind::Local ? nullptr : value);
     }
-    Status status = kind == ArgumentKind::Svm
-                        ? driver.call(Fn::clSetKernelArgSVMPointer, shape.kernel, index, *value)
-                        : driver.call(Fn::clSetKernelArg, shape.kernel, index, size,
-                                      kind == ArgumentKind::Local ? nullptr : value);
     if (status != 0) {
       kernel.bound.clear();
       return status;

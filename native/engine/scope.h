@@ -31,6 +31,12 @@ struct Object {
     state = State::Ready;
   }
 
+  // Leaves plain memory allocated for good. A driver keeps its own objects for commands that still need them.
+  void forfeit() {
+    if (kind == Kind::Host || kind == Kind::Svm) kind = Kind::None;
+    for (const ObjectRef& parent : parents) parent->forfeit();
+  }
+
   const Driver driver;
   std::atomic<State> state{State::Pending};
   Kind kind = Kind::None;

@@ -108,6 +108,17 @@ describe.each(Object.keys(KINDS).map((kind, index) => [kind, index] as const))(
   },
 );
 
+test('layers of a 1D array are copied to and from the rows of a 2D image', async () => {
+  const format = { order: 'rgba', channelType: 'signedInt32' } as const;
+  using layers = shared.context.createImage({ width: 1, layers: 3, ...format, data: counting(12) });
+  using rows = shared.context.createImage({ width: 1, height: 3, ...format });
+  layers.copyTo(rows, { origin: [0, 1], size: [1, 2] });
+  rows.copyTo(layers, { size: [1, 2] });
+  const tail = [...counting(12).subarray(4)];
+  expect([...(await rows.read())]).toEqual([...tail, 0, 0, 0, 0]);
+  expect([...(await layers.read())]).toEqual([...tail, ...tail.slice(4)]);
+});
+
 test('a kernel writes an image, and another queue reads it afterwards', async () => {
   using image = shared.context.createImage({ width: 2, height: 2, channelType: 'signedInt16' });
   using queue = shared.context.createQueue();

@@ -3,6 +3,7 @@ import { wrongType } from '../../errors/misuse';
 import { submitTo } from '../../queue/command-queue';
 import type { QueueEvent } from '../../queue/event';
 import type { Submission } from '../../queue/submission';
+import type { Handle } from '../../runtime/call';
 import type { Store } from '../allocation';
 import { type Triple, volume } from '../box';
 import { shapeOf } from '../box-transfer';
@@ -71,13 +72,15 @@ export function fillImage(image: DeviceImage, color: unknown, options: ImageFill
 interface End {
   readonly store: Store;
   readonly at: Triple | number;
+  /** The image's format, if it is a 1D array. */
+  readonly layered?: ImageFormat;
 }
 
 /** A 1D image over a buffer is copied as that buffer, since PoCL 3 cannot copy between two such images. */
-function endOf({ type, store }: DeviceImage, { origin, elementBytes }: Pixels): End {
+function endOf({ type, store, format }: DeviceImage, { origin, elementBytes }: Pixels): End {
   return type === '1d-buffer' && store !== store.root
     ? { store: store.root, at: store.start + origin[0] * elementBytes }
-    : { store, at: origin };
+    : { store, at: origin, layered: type === '1d-array' ? format : undefined };
 }
 
 function overlap(a: End, b: End, size: Triple, bytes: number): boolean {
@@ -100,11 +103,30 @@ function command(from: End['at'], to: End['at'], size: Triple, bytes: number): C
 function send(caller: string, submission: Submission, from: End, to: End, pixels: Pixels): QueueEvent {
   const bytes = volume(shapeOf(pixels));
   if (bytes > 0 && overlap(from, to, pixels.size, bytes)) throw overlapping(caller);
-  const [name, args] = command(from.at, to.at, pixels.size, bytes);
-  return copyBetween(submission, from.store, to.store, bytes, (...handles) => {
-    submission.call('Copying an image', name, [...handles, ...args], false);
+  const [width, layers] = pixels.size;
+  // NVIDIA copies between a 1D array and anything else only at the first layer, so each passes through such a one.
+  const format = bytes > 0 && !from.layered !== !to.layered && (from.layered ?? to.layered);
+  const row = format
+    ? submission.queue.context.createImage({ width, layers: 1, ...format, uninitialized: true })
+    : undefined;
+  const event = copyBetween(submission, from.store, to.store, bytes, (source, target) => {
+    const copy = (handles: Handle[], [name, args]: Command): number =>
+      submission.call('Copying an image', name, [...handles, ...args], false);
+    if (row) {
+      const [between, rowBytes] = [row.store.acquire(submission, 'write'), bytes / layers];
+      const rowOf = (at: End['at'], layer: number): End['at'] =>
+        typeof at === 'number' ? at + layer * rowBytes : [at[0], at[1] + layer, at[2]];
+      for (let layer = 0; layer < layers; layer++) {
+        copy([source, between], command(rowOf(from.at, layer), [0, 0, 0], [width, 1, 1], rowBytes));
+        copy([between, target], command([0, 0, 0], rowOf(to.at, layer), [width, 1, 1], rowBytes));
+      }
+    } else {
+      copy([source, target], command(from.at, to.at, pixels.size, bytes));
+    }
     countPixels(submission, pixels);
   });
+  row?.dispose();
+  return event;
 }
 
 export function copyImage(source: DeviceImage, target: DeviceImage, options: ImageCopyOptions): QueueEvent {

@@ -145,7 +145,7 @@ export class Program<Kernels extends object = LooseKernels, RealType = Real | un
     return (code) => {
       this.checkAlive();
       // NVIDIA's driver crashes on this query when there are no kernels.
-      if (code === PROGRAM_INFO.rows.kernelNames[0] && Object.keys(this.kernels as object).length === 0)
+      if (code === PROGRAM_INFO.rows.kernelNames[0] && Object.keys(this.kernels).length === 0)
         return Uint8Array.of(0);
       return this.context.engine.query(name, [this.handle, ...args, code]);
     };

@@ -14,6 +14,8 @@ export async function imagesSamplersAndPipes() {
   kernels.blur.launch({ from, sampler, to }, range);
   // @ts-expect-error not assignable
   kernels.blur.launch({ from: to, sampler, to }, range);
+  // @ts-expect-error not assignable
+  kernels.blur.launch({ from: line, sampler, to }, range);
   // @ts-expect-error Sampler
   kernels.blur.launch({ from, sampler: floats, to }, range);
   // @ts-expect-error not assignable

@@ -11,6 +11,7 @@
 #include <windows.h>
 #else
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #endif
 
@@ -46,11 +47,22 @@ bool startThread(void* work) {
 }
 
 [[maybe_unused]] bool awaitQuiet(std::chrono::milliseconds patience) {
-  if (exiting.exchange(true)) return true;
-  auto deadline = Clock::now() + patience;
+  // Only the first call waits.
+  auto deadline = Clock::now() + (exiting.exchange(true) ? std::chrono::milliseconds(0) : patience);
   while (driverUsers > 0 && Clock::now() < deadline) std::this_thread::sleep_for(Micros(200));
   return driverUsers == 0;
 }
+
+#ifdef __GLIBC__
+constexpr std::chrono::milliseconds kPatience{500};
+
+// Only glibc tells a handler the exit status, which lets us leave without the destructors.
+void leaveUnlessQuiet(int status, void*) {
+  if (awaitQuiet(kPatience)) return;
+  fflush(nullptr);
+  _exit(status);
+}
+#endif
 
 }  // namespace
 
@@ -126,14 +138,18 @@ bool DriverUse::allowed() { return !exiting; }
 
 void guardExit() {
 #if defined(__GLIBC__)
-  // Only glibc tells a handler the exit status, which lets us leave without the destructors.
-  on_exit(
-      [](int status, void*) {
-        if (awaitQuiet(std::chrono::milliseconds(500))) return;
-        fflush(nullptr);
-        _exit(status);
-      },
-      nullptr);
+  on_exit(leaveUnlessQuiet, nullptr);
+  // A driver that is still starting adds handlers after ours. The exiting thread's own destructors precede
+  // them all.
+  struct Early {
+    ~Early() {
+      awaitQuiet(kPatience);
+      on_exit(leaveUnlessQuiet, nullptr);
+    }
+  };
+  if (syscall(SYS_gettid) == getpid()) {
+    [[maybe_unused]] thread_local Early early;
+  }
 #elif !defined(_WIN32)
   std::atexit([] { awaitQuiet(std::chrono::seconds(5)); });
 #endif

@@ -21,7 +21,9 @@ describe('the process ends with its own status', () => {
 
   test('on process.exit while a driver starts or compiles', async () => {
     const results = await Promise.all([
-      runChild(`cl.Context.create(); setTimeout(() => process.exit(7), 15);`),
+      ...[5, 10, 15, 25].map((ms) =>
+        runChild(`cl.Context.create(); setTimeout(() => process.exit(7), ${ms});`),
+      ),
       runChild(`const context = await cl.Context.create();
         context.build('kernel void k(global float *x) { *x = sin(*x) + ' + Math.random() + '; }');
         setTimeout(() => process.exit(7), 40);`),

@@ -39,8 +39,10 @@ test('a worker can end, or be terminated, while it has memory mapped', async () 
     for (const terminated of [false, true]) {
       const source = ${JSON.stringify(worker)} + (terminated ? 'setInterval(() => {}, 1000);' : '');
       const worker = new (require('node:worker_threads').Worker)(source, { eval: true });
+      // The message and the exit can come in one turn.
+      const exited = once(worker, 'exit');
       console.log(...(await once(worker, 'message')));
-      await (terminated ? worker.terminate() : once(worker, 'exit'));
+      await (terminated ? worker.terminate() : exited);
     }`);
   expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: 'mapped\nmapped', stderr: '' });
 });

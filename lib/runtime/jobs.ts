@@ -1,6 +1,7 @@
 // How native threads reach JavaScript, and the hold that pending work has on the event loop.
 import { addon, listeners } from './addon';
 import { nextId } from './call';
+import { watchSignals } from './signals';
 
 const bells = new Set<() => void>();
 let holds = 0;
@@ -17,10 +18,12 @@ export function holdLoop(change: 1 | -1): void {
 export function runJob<T>(start: (job: number) => void): Promise<T> {
   return new Promise((resolve) => {
     const id = nextId();
+    const mendSignals = watchSignals();
     start(id);
     holdLoop(1);
     listeners.set(id, (result) => {
       listeners.delete(id);
+      mendSignals();
       holdLoop(-1);
       resolve(result as T);
     });

@@ -41,7 +41,7 @@ test('so do listeners that are added while the driver loads', async () => {
     const names = ${JSON.stringify(SIGNALS)};
     const adding = (async () => {
       for (const name of names) {
-        await require('node:timers/promises').setTimeout(Number(process.env.GAP ?? 8));
+        await require('node:timers/promises').setTimeout(8);
         heard.push([name, new Promise((resolve) => process.on(name, resolve))]);
       }
     })();

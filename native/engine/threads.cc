@@ -11,8 +11,10 @@
 #include <windows.h>
 #else
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+#endif
+#ifdef __linux__
+#include <sys/syscall.h>
 #endif
 
 namespace ocl {

@@ -199,7 +199,9 @@ test('access limits hold for kernels and for the host', async () => {
   using to = context.createBuffer('int', 3, { access: 'write-only', hostAccess: 'read-only' });
   kernels.twice.launch({ from, to }, { global: 3 });
   expect([...(await to.read())]).toEqual([0, 2, 4]);
-  expect([from.info.flags[0], to.info.flags[0]]).toEqual(['readOnly', 'writeOnly']);
+  // On a CPU driver, buffers lie over the library's own host memory.
+  const flagsOf = ({ info }) => info.flags.filter((flag) => flag !== 'useHostPtr');
+  expect([from, to].map(flagsOf)).toEqual([['readOnly'], ['writeOnly']]);
   expect(() => kernels.add.launch([from, 1], { global: 3 })).toThrow(/'x'.* read-only.* const/);
   expect(() => kernels.twice.launch([to, to], { global: 3 })).toThrow(/'from'.* write-only/);
   await expect(from.read()).rejects.toThrow(/hostAccess is 'none'/);
